@@ -13,9 +13,16 @@ type Job struct {
 	Resources `group:"Resources"`
 }
 
+// The formats of a result.
+const (
+	CSV     = "csv"
+	Parquet = "parquet"
+	NPY     = "npy"
+)
+
 // Output says where and how a result is written.
 type Output struct {
-	Out    string `json:"out,omitempty" help:"result folder, or an s3:// address"`
+	Out    string `json:"out,omitempty" path:"yes" help:"result folder, or an s3:// address"`
 	Format string `json:"format,omitempty" choices:"csv,parquet,npy" help:"format of the vectors (default csv)"`
 	Report bool   `json:"report,omitempty" help:"also write report.html, a page that works offline"`
 }
