@@ -26,6 +26,8 @@ type Store interface {
 // Staged is a result being written. Nobody sees it before Commit.
 type Staged interface {
 	Create(ctx context.Context, name string) (io.WriteCloser, error)
+	// Open reads back a file that was created and closed.
+	Open(ctx context.Context, name string) (io.ReadCloser, int64, error)
 	// Commit replaces any earlier result.
 	Commit(ctx context.Context) error
 	// Discard removes what was written. After Commit it does nothing.
