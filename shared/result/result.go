@@ -1,6 +1,8 @@
 package result
 
 import (
+	"io"
+
 	"github.com/graphfuse/graphfuse/shared/graph"
 	"github.com/graphfuse/graphfuse/shared/job"
 )
@@ -13,6 +15,13 @@ type Result struct {
 	Summary   Summary
 	Embedding *Embedding // nil for a job that makes none
 	Tables    []Table
+	Files     []File
+}
+
+// File is a file of a result that is no table, such as job.yaml.
+type File struct {
+	Name  string
+	Write func(w io.Writer) error
 }
 
 // Summary is summary.json.
@@ -27,6 +36,10 @@ type Summary struct {
 	Seconds  Seconds  `json:"seconds"`
 	Attempts int      `json:"attempts"`
 	*Traffic
+	// Views names the views, in the order of their file.
+	Views []string `json:"views,omitempty"`
+	// Files lists what the folder holds. Only a folder with nothing else in it is ever replaced.
+	Files []string `json:"files,omitempty"`
 }
 
 // Seconds is the time that each phase took.
