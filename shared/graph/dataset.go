@@ -1,5 +1,7 @@
 package graph
 
+import "github.com/graphfuse/graphfuse/shared/raw"
+
 // Dataset is everything that a job read, on one numbering of the vertices.
 type Dataset struct {
 	IDs      *IDs // the vertices: every id in any input
@@ -51,7 +53,7 @@ type Table struct {
 // Numbers is a numeric column. NaN marks a missing value.
 type Numbers struct {
 	Name   string
-	Values []float64
+	Values raw.Slice[float64]
 	Log    bool // the embedding takes its logarithm
 }
 
@@ -59,5 +61,5 @@ type Numbers struct {
 type Categories struct {
 	Name   string
 	Levels []string
-	Codes  []int32
+	Codes  raw.Slice[int32]
 }
