@@ -29,7 +29,8 @@ func (j Job) Resolve() (Job, error) {
 	}
 	switch {
 	case spec.Answers:
-		return j.ResolveAnalysis()
+		j.Analysis.defaults(j)
+		err = j.Analysis.check(j)
 	case spec.Embeds:
 		j.Embedding = j.WithDefaults(j.HasAttributes())
 	case j.Kind == Sample:
