@@ -66,8 +66,21 @@ func (s Setting) String() string {
 	return "--" + s.Flag
 }
 
-// Set parses text into the setting of j. A list grows by it.
-func (s Setting) Set(j *Job, text string) error { return s.set(s.in(j), text) }
+// Set replaces the setting of j with what the texts say. Of several, a list
+// keeps all and a plain value the last; a path is refused, lest a file go unread.
+func (s Setting) Set(j *Job, texts ...string) error {
+	value := s.in(j)
+	if len(texts) > 1 && s.Path {
+		return Errorf(InvalidJob, "%s is given %d times: give it once", s, len(texts))
+	}
+	value.SetZero()
+	for _, text := range texts {
+		if err := s.set(value, text); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 // in returns the setting's field in a *Job or an *Input.
 func (s Setting) in(owner any) reflect.Value {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"io"
+	"slices"
 
 	"github.com/graphfuse/graphfuse/shared/parallel"
 )
@@ -25,29 +26,51 @@ func Gather(ctx context.Context, m Rows) (*Dense, error) {
 	})
 }
 
-// Gathered returns a copy of e that lies wholly in memory, as [Dense] matrices, and needs no release.
-func (e *Embedding) Gathered(ctx context.Context) (_ *Embedding, err error) {
-	whole := *e
-	whole.Views = append([]View(nil), e.Views...)
-	whole.Release = func() {}
-	matrices := []*Rows{&whole.Positions, &whole.Columns}
-	for i := range whole.Views {
-		matrices = append(matrices, &whole.Views[i].Positions)
+// Detach brings all of r into memory, as [Dense] matrices and saved bytes, so that it outlives its run.
+func (r *Result) Detach(ctx context.Context) (err error) {
+	for i := range r.Files {
+		if r.Files[i].Write, err = record(r.Files[i].Write); err != nil {
+			return err
+		}
+	}
+	if r.Embedding == nil {
+		return nil
+	}
+	e := *r.Embedding
+	r.Embedding, e.Views, e.Release = &e, slices.Clone(e.Views), func() {}
+	matrices := []*Rows{&e.Positions, &e.Columns}
+	for i := range e.Views {
+		matrices = append(matrices, &e.Views[i].Positions)
 	}
 	for _, m := range matrices {
 		if *m == nil {
 			continue
 		}
 		if *m, err = Gather(ctx, *m); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	if e.Basis != nil {
-		var saved bytes.Buffer
-		err = e.Basis.Write(&saved)
-		whole.Basis = &Basis{Write: Bytes(saved.Bytes())}
+		basis := *e.Basis
+		e.Basis = &basis
+		basis.Write, err = record(basis.Write)
 	}
-	return &whole, err
+	return err
+}
+
+func record(write func(io.Writer) error) (replay func(io.Writer) error, err error) {
+	var saved bytes.Buffer
+	err = write(&saved)
+	return Bytes(saved.Bytes()), err
+}
+
+// Vector returns the position of the vertex with an id, or nil if there is none.
+// It is for a result in memory, and shares that memory.
+func (e *Embedding) Vector(id string) []float64 {
+	if i, ok := e.IDs.Lookup(id); ok {
+		return e.Positions.(*Dense).Row(i)
+	}
+	return nil
 }
 
 // Bytes returns the Write function of a [File] that holds data.

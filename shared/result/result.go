@@ -29,6 +29,8 @@ type Summary struct {
 	Format int     `json:"format"`
 	Job    job.Job `json:"job"`
 	graph.Description
+	// MemoryBytes is an inspect job's estimate of what the solve needs.
+	MemoryBytes int64 `json:"memory_bytes,omitempty"`
 	*Spectrum
 	Findings
 	// Answer is the result in a few plain lines.
