@@ -12,6 +12,12 @@ const (
 	LinkThreshold = "threshold"
 )
 
+// The tasks of a model.
+const (
+	Classify = "classify"
+	Regress  = "regress"
+)
+
 // What a tune job maximises.
 const (
 	ObjectiveLabels = "labels"
