@@ -48,7 +48,7 @@ type Embedding struct {
 	Seed         int64     `json:"seed,omitempty" help:"seed of every random choice"`
 	Views        bool      `json:"views,omitempty" methods:"joint,aligned,omnibus,mds" help:"also write each graph's own positions, on common axes"`
 	SaveBasis    bool      `json:"save_basis,omitempty" methods:"joint" help:"store what --reference needs"`
-	Reference    string    `json:"reference,omitempty" methods:"joint" help:"project onto the axes of this saved result, without solving"`
+	Reference    string    `json:"reference,omitempty" path:"yes" methods:"joint" help:"project onto the axes of this saved result, without solving"`
 
 	Dissimilarity string `json:"dissimilarity,omitempty" methods:"mds" choices:"path,dice" help:"distance between vertices (default path)"`
 	Coordinates   string `json:"coordinates,omitempty" methods:"correspondence" choices:"principal,standard,symmetric" help:"scaling of the axes (default principal)"`

@@ -30,7 +30,7 @@ type Inputs struct {
 	Graphs      []Input `json:"graphs,omitempty"`
 	Covariates  []Input `json:"covariates,omitempty" help:"table of vertex attributes, keyed by id, or a graph file that holds some (repeatable)"`
 	Features    []Input `json:"features,omitempty" help:"sparse vertex features: rows of id,feature[,value], or a matrix file (repeatable)"`
-	Environment string  `json:"environment,omitempty" help:"table keyed by time window"`
+	Environment string  `json:"environment,omitempty" path:"yes" help:"table keyed by time window"`
 
 	Window Text `json:"window,omitempty" help:"length of a time window: 12h, 7d, 2w, 1M, 1y, or a number in the time column's own units"`
 	From   Text `json:"from,omitempty" help:"ignore rows before this time"`

@@ -26,9 +26,12 @@ type S3 struct {
 
 // NewS3 returns a store that reaches only the addresses under the given
 // prefixes, such as s3://bucket/team. The prefix s3:// allows all.
-func NewS3(allowed ...string) *S3 { return &S3{allowed, sync.OnceValues(connectS3)} }
+func NewS3(allowed ...string) *S3 {
+	return &S3{allowed, sync.OnceValues(func() (*minio.Client, error) { return connectS3(nil) })}
+}
 
-func connectS3() (*minio.Client, error) {
+// connectS3 uses the client's own transport in place of a nil one.
+func connectS3(transport http.RoundTripper) (*minio.Client, error) {
 	endpoint, err := url.Parse(cmp.Or(os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ENDPOINT_URL"), "https://s3.amazonaws.com"))
 	if err != nil || endpoint.Host == "" {
 		return nil, job.Errorf(job.InvalidJob, "AWS_ENDPOINT_URL is not a URL: give one such as https://s3.example.com:9000")
@@ -37,6 +40,7 @@ func connectS3() (*minio.Client, error) {
 		Creds:      credentials.NewChainCredentials(credentialProviders()),
 		Secure:     endpoint.Scheme != "http",
 		Region:     cmp.Or(os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION")),
+		Transport:  transport,
 		MaxRetries: 5,
 	})
 }
