@@ -1,0 +1,127 @@
+package ingest
+
+import (
+	"slices"
+
+	"github.com/graphfuse/graphfuse/shared/format/rows"
+	"github.com/graphfuse/graphfuse/shared/graph"
+)
+
+// commit is the part of reading edges that takes one batch at a time, in order.
+func (e *edgeReader) commit(s *edgeBatch, b *rows.Batch) error {
+	e.origin.Rows += int64(len(b.Rows))
+	e.origin.Outside += int64(len(b.Rows) - len(s.kept))
+	e.origin.Skipped += b.Skipped
+	e.evidence.Merge(s.evidence)
+	if max(e.sources.Len(), e.targets.Len())+s.sources.Len() > graph.MaxIDs {
+		return rows.Errorf(b.File, "there are more ids than the limit of %d", graph.MaxIDs)
+	}
+	e.number(s)
+	if err := e.route(s, b); err != nil {
+		return err
+	}
+	for w := range e.weights {
+		e.clean(s, w)
+		if err := e.builder.Add(s.edges); err != nil {
+			return err
+		}
+	}
+	if e.words != nil {
+		return e.words.commit(&s.words, s.ends, e.sources == e.targets)
+	}
+	return nil
+}
+
+// number sets the ends of each kept row. A row without a target gets −1.
+func (e *edgeReader) number(s *edgeBatch) {
+	n := len(s.kept)
+	sources, targets := slices.Grow(s.ends[0][:0], n)[:n], slices.Grow(s.ends[1][:0], n)[:n]
+	if e.sources == e.targets {
+		s.numbers = e.sources.AddAll(&s.sources, s.numbers)
+		for k := range sources {
+			sources[k], targets[k] = s.numbers[2*k], s.numbers[2*k+1]
+		}
+	} else {
+		sources, s.numbers = e.sources.AddAll(&s.sources, sources), e.targets.AddAll(&s.targets, s.numbers)
+		numbers, lone := s.numbers, s.lone
+		for k := range targets {
+			if len(lone) > 0 && lone[0] == k {
+				lone = lone[1:]
+			} else {
+				targets[k], numbers = numbers[0], numbers[1:]
+			}
+		}
+	}
+	for _, k := range s.lone {
+		targets[k] = none
+	}
+	s.ends = [2][]int32{sources, targets}
+}
+
+// route finds the first graph of each kept row. It finds none if the file is not split.
+func (e *edgeReader) route(s *edgeBatch, b *rows.Batch) error {
+	s.graphs = s.graphs[:0]
+	if e.layer == none && !e.windowed() {
+		return nil
+	}
+	s.numbers = e.layers.AddAll(&s.layers, s.numbers)
+	if e.layers.Len() > maxLayers {
+		return rows.Errorf(e.table.File, "column %s has more than the limit of %d layers: --layer takes a column of link types", rows.Quote(columnName(e.table, e.layer)), maxLayers)
+	}
+	previous, first := partKey{layer: none}, int32(0)
+	for k, i := range s.kept {
+		var key partKey
+		if e.layer != none {
+			key.layer = s.numbers[k]
+		}
+		if e.time != none {
+			key.window = s.windows[k]
+		}
+		if key != previous {
+			var known bool
+			if first, known = e.first[key]; !known {
+				first = e.addParts(key, b.Where(int(i)))
+			}
+			previous = key
+		}
+		if len(e.parts) > maxGraphs {
+			return b.Errorf(int(i), "the file makes more than the limit of %d graphs: choose a longer --window, or bound it with --from and --until", maxGraphs)
+		}
+		e.parts[first].rows++
+		s.graphs = append(s.graphs, first)
+	}
+	return nil
+}
+
+// addParts starts a graph for each weight, and returns the number of the first.
+func (e *edgeReader) addParts(key partKey, where string) int32 {
+	e.first[key] = int32(len(e.parts))
+	for w := range e.weights {
+		e.builder.NewGraph(int(key.layer)*len(e.weights) + w)
+		e.parts = append(e.parts, part{partKey: key, weight: w, where: where})
+	}
+	return e.first[key]
+}
+
+// clean sets s.edges to the rows that are edges under weight w, and counts the others.
+func (e *edgeReader) clean(s *edgeBatch, w int) {
+	sources, targets, weights := s.ends[0], s.ends[1][:len(s.ends[0])], s.weights[w]
+	dropLoops := e.sources == e.targets && !e.reading.Loops
+	out := graph.Edges{Graph: s.edges.Graph[:0], Source: s.edges.Source[:0], Target: s.edges.Target[:0], Weight: s.edges.Weight[:0]}
+	for k, source := range sources {
+		g := int32(w)
+		if len(s.graphs) > 0 {
+			g += s.graphs[k]
+		}
+		switch target, weight := targets[k], graph.Weight(weights, k); {
+		case target == none:
+		case weight == 0:
+			e.parts[g].Zeros++
+		case source == target && dropLoops:
+			e.parts[g].Loops++
+		default:
+			out.Graph, out.Source, out.Target, out.Weight = append(out.Graph, g), append(out.Source, source), append(out.Target, target), append(out.Weight, weight)
+		}
+	}
+	s.edges = out
+}
