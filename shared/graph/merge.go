@@ -123,7 +123,7 @@ func mergeRun[E entry](entries []E, from, to, base int) (next int, c census) {
 		if weight == 0 {
 			continue
 		}
-		if weight != float64(1+e[0]&flag) { // a pair listed both ways holds the sum of both
+		if len(e) > 1 && weight != float64(1+e[0]&flag) { // a pair listed both ways holds the sum of both
 			c.weighted = true
 		}
 		if int(columnOf(e[0])) == base+rowOf(e[0]) {
