@@ -75,9 +75,8 @@ const powersOne = 64
 // decimal returns size as d.ddddddd × 10^exponent, a digit a byte, with the first in the lowest.
 func decimal(size float64) (digits uint64, exponent int) {
 	exponent = (int(math.Float64bits(size)>>52) - 1023) * 1233 >> 12 // 1233 / 2¹² is about log₁₀ 2
-	if math.Float64bits(size) >= math.Float64bits(powers[(powersOne+exponent+1)&127]) {
-		exponent++
-	}
+	// Add one if size reaches the next power. A branch here would often be mispredicted.
+	exponent += int((math.Float64bits(powers[(powersOne+exponent+1)&127]) - 1 - math.Float64bits(size)) >> 63)
 	n := uint64(int64(size*powers[(powersOne+roundedDigits-1-exponent)&127] + 0.5))
 	if n >= 1e8 {
 		n, exponent = 1e7, exponent+1
