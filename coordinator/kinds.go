@@ -1,17 +1,59 @@
 package coordinator
 
 import (
+	"cmp"
 	"context"
 
+	"github.com/graphfuse/graphfuse/shared/ingest"
 	"github.com/graphfuse/graphfuse/shared/job"
+	"github.com/graphfuse/graphfuse/shared/method"
+	"github.com/graphfuse/graphfuse/shared/progress"
 	"github.com/graphfuse/graphfuse/shared/result"
-	"github.com/graphfuse/graphfuse/shared/sample"
 )
 
 // compute does the work of the job's kind.
 func (r *run) compute(ctx context.Context) (*result.Result, error) {
-	if r.job.Kind == job.Sample && r.job.Positions == "" {
-		return sample.Blocks(ctx, r.job)
+	switch r.job.Kind {
+	case job.Sample:
+		return r.sample(ctx)
+	case job.Inspect:
+		return r.onInputs(ctx, r.job, r.inspect)
 	}
 	return nil, job.Errorf(job.Internal, "this build cannot run %s jobs", r.job.Kind)
 }
+
+func (r *run) env() method.Env {
+	return method.Env{Fleet: r.fleet, Blocks: r.job.Blocks, Source: r.store, Checkpoints: r.checkpoints}
+}
+
+// onInputs reads the inputs of j, and adds their description to what solve makes of them.
+func (r *run) onInputs(ctx context.Context, j job.Job, solve func(context.Context, *ingest.Input, job.Job) (*result.Result, error)) (*result.Result, error) {
+	input, err := ingest.Read(ctx, r.store, j, ingest.Options{SpillDir: r.spillDir})
+	if err != nil {
+		return nil, err
+	}
+	r.later(func() { input.Close() })
+	err = cmp.Or(result.CheckIDs(ctx, j.Format, input.Dataset.IDs), result.CheckIDs(ctx, j.Format, input.Dataset.Columns))
+	if err != nil {
+		return nil, err
+	}
+	r.enter(ctx, progress.Solve)
+	made, err := solve(ctx, input, j)
+	if err != nil {
+		return nil, err
+	}
+	own := made.Summary.Description
+	made.Summary.Description = input.Description
+	made.Summary.Vertices = cmp.Or(own.Vertices, made.Summary.Vertices)
+	made.Summary.Notes = append(made.Summary.Notes, own.Notes...)
+	return made, nil
+}
+
+func (r *run) inspect(ctx context.Context, input *ingest.Input, j job.Job) (*result.Result, error) {
+	if err := input.Measure(ctx); err != nil {
+		return nil, err
+	}
+	made := &result.Result{}
+	return made, nil
+}
+

@@ -3,6 +3,7 @@ package coordinator
 import (
 	"context"
 	"fmt"
+	"io"
 	"runtime/debug"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/graphfuse/graphfuse/shared/method"
 	"github.com/graphfuse/graphfuse/shared/parallel"
 	"github.com/graphfuse/graphfuse/shared/progress"
+	"github.com/graphfuse/graphfuse/shared/report"
 	"github.com/graphfuse/graphfuse/shared/result"
 	"github.com/graphfuse/graphfuse/shared/shard"
 	"github.com/graphfuse/graphfuse/shared/store"
@@ -95,8 +97,16 @@ func (r *run) publish(ctx context.Context, made *result.Result, folder store.Sta
 		return err
 	}
 	r.sign(&made.Summary)
-	if err := (result.File{Name: store.SummaryFile, Write: made.Summary.WriteJSON}).Save(ctx, folder); err != nil {
-		return err
+	files := []result.File{{Name: store.SummaryFile, Write: made.Summary.WriteJSON}}
+	if r.job.Report {
+		page := report.Folder{Summary: &made.Summary, Open: folder.Open, Inputs: r.store}
+		made.Summary.Files = append(made.Summary.Files, store.ReportFile)
+		files = append(files, result.File{Name: store.ReportFile, Write: func(w io.Writer) error { return page.Write(ctx, w) }})
+	}
+	for _, file := range files {
+		if err := file.Save(ctx, folder); err != nil {
+			return err
+		}
 	}
 	if err := folder.Commit(ctx); err != nil {
 		return fmt.Errorf("publishing the result: %w", err)

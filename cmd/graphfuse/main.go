@@ -83,7 +83,7 @@ func rootCommand() *cobra.Command {
 	for _, spec := range job.Specs {
 		root.AddCommand(kindCommand(spec))
 	}
-	root.AddCommand(runCommand())
+	root.AddCommand(runCommand(), reportCommand())
 	root.AddCommand(serviceCommands()...)
 	root.SetHelpFunc(printHelp)
 	return root

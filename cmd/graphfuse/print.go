@@ -69,7 +69,7 @@ func (p *printing) print(command *cobra.Command, j job.Job, s *result.Summary) e
 		fmt.Fprintln(remarks, "note:", printable(note))
 	}
 	if j.Kind == job.Inspect {
-		fmt.Fprintln(out, printable(strings.TrimSpace(fmt.Sprint(s.Description))))
+		fmt.Fprintln(out, printable(strings.TrimSpace(s.Description.String())))
 	}
 	for _, line := range s.Answer {
 		fmt.Fprintln(out, printable(line))

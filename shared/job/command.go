@@ -25,7 +25,7 @@ func (j Job) Command() string {
 		for _, item := range items {
 			spelled, ok := s.spell(item.Interface())
 			if !ok {
-				return "graphfuse run " + quote(Join(j.Out, "summary.json"))
+				return "graphfuse run " + quote(Join(j.Out, SummaryFile))
 			}
 			words = append(words, spelled...)
 		}

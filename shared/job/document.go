@@ -16,10 +16,14 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
+// SummaryFile is the file of a result that holds its job.
+const SummaryFile = "summary.json"
+
 // MaxDocumentBytes bounds a job document.
 const MaxDocumentBytes = 1 << 20
 
-// Load reads a job file. Its relative paths start from the file's folder.
+// Load reads a job file. Its relative paths start from the file's folder, except
+// in a summary.json, which keeps them as they were first given.
 func Load(path string) (Job, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -29,6 +33,9 @@ func Load(path string) (Job, error) {
 	j, err := Read(file)
 	if err != nil {
 		return j, fmt.Errorf("%s: %w", path, err)
+	}
+	if filepath.Base(path) == SummaryFile {
+		return j, nil
 	}
 	return j.mapRelative(func(inner string) string { return filepath.Join(filepath.Dir(path), inner) }), nil
 }

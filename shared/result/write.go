@@ -22,6 +22,7 @@ func (r *Result) Complete(ctx context.Context) error {
 		return nil
 	}
 	r.Summary.Spectrum, r.Summary.Views = &e.Spectrum, nil
+	r.Summary.Vertices = e.IDs.Len()
 	for _, view := range e.Views {
 		r.Summary.Views = append(r.Summary.Views, view.Name)
 	}

@@ -11,7 +11,7 @@ import (
 
 // The files that any result may hold without listing them.
 const (
-	SummaryFile = "summary.json"
+	SummaryFile = job.SummaryFile
 	ReportFile  = "report.html"
 )
 
