@@ -60,7 +60,7 @@ func Share(memory int64, threads, workers int) lease.Worker {
 }
 
 func (p *Pool) connect() (*nats.Conn, *wire.Caller, error) {
-	conn, err := p.broker.Connect()
+	conn, err := p.broker.Dial(nats.NoReconnect())
 	if err != nil {
 		return nil, nil, err
 	}

@@ -11,6 +11,9 @@ import (
 	"github.com/vmihailenco/msgpack/v5"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/graphfuse/graphfuse/coordinator"
+	"github.com/graphfuse/graphfuse/shared/batch"
+	"github.com/graphfuse/graphfuse/shared/job"
 	"github.com/graphfuse/graphfuse/shared/lease"
 	"github.com/graphfuse/graphfuse/shared/result"
 	"github.com/graphfuse/graphfuse/shared/wire"
@@ -51,6 +54,12 @@ type seat struct {
 // New returns a fleet of the lender's workers.
 func New(lender lease.Lender) *Fleet {
 	return &Fleet{lender: lender, held: map[string]*member{}, used: map[string]bool{}}
+}
+
+// Run is [coordinator.Run] with the job's blocks and batches on the fleet, and the traffic in its summary.
+func (f *Fleet) Run(ctx context.Context, j job.Job, options ...coordinator.Option) (*result.Result, error) {
+	own := []coordinator.Option{coordinator.WithFleet(f), coordinator.WithSummary(func(s *result.Summary) { s.Traffic = f.Traffic() })}
+	return coordinator.Run(batch.With(ctx, f), j, append(own, options...)...)
 }
 
 // Traffic describes all that the fleet has done.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"strings"
 
 	"github.com/nats-io/nats.go/jetstream"
 
@@ -61,6 +62,16 @@ func (b *Board) Advertise(ctx context.Context, worker Worker, draining bool) err
 func (b *Board) Holder(ctx context.Context, worker string) (holder Holder, err error) {
 	_, err = b.get(ctx, claimPrefix+worker, &holder)
 	return holder, err
+}
+
+// Count returns how many workers are advertised.
+func (b *Board) Count(ctx context.Context) (count int, err error) {
+	err = b.node.Scan(ctx, b.bucket, func(entry jetstream.KeyValueEntry) {
+		if strings.HasPrefix(entry.Key(), workerPrefix) {
+			count++
+		}
+	}, nil)
+	return count, err
 }
 
 // get leaves into alone if the key is absent.

@@ -65,15 +65,24 @@ func (a Access) servers() (urls, hosts []string, err error) {
 	return urls, hosts, nil
 }
 
-func (a Access) options() (options []nats.Option, err error) {
-	if a.TokenFile != "" {
-		token, err := os.ReadFile(a.TokenFile)
-		if err != nil {
-			return nil, job.Errorf(job.InvalidJob, "--nats-token-file: %v", err)
-		}
-		a.Token = string(token)
+// Secret returns the token, from its file if there is one.
+func (a Access) Secret() (string, error) {
+	if a.TokenFile == "" {
+		return strings.TrimSpace(a.Token), nil
 	}
-	options = append(options, nats.Token(strings.TrimSpace(a.Token)), nats.UserInfo(a.User, a.Password))
+	token, err := os.ReadFile(a.TokenFile)
+	if err != nil {
+		return "", job.Errorf(job.InvalidJob, "--nats-token-file: %v", err)
+	}
+	return strings.TrimSpace(string(token)), nil
+}
+
+func (a Access) options() ([]nats.Option, error) {
+	token, err := a.Secret()
+	if err != nil {
+		return nil, err
+	}
+	options := []nats.Option{nats.Token(token), nats.UserInfo(a.User, a.Password)}
 	if a.Creds != "" {
 		options = append(options, nats.UserCredentials(a.Creds))
 	}

@@ -11,7 +11,11 @@ import (
 )
 
 // Broker is a running server.
-type Broker struct{ *server.Server }
+type Broker struct {
+	*server.Server
+	token  string
+	unlock func()
+}
 
 // Start starts a server, and returns once it takes connections. The server
 // leaves signals to the program, where its own handler would exit with status 0.
@@ -24,7 +28,7 @@ func Start(options *server.Options, log *zap.Logger) (*Broker, error) {
 	fatal := make(chan string, 1)
 	s.SetLogger(logger{log.Sugar(), fatal}, false, false)
 	s.Start()
-	broker := &Broker{s}
+	broker := &Broker{Server: s, unlock: func() {}}
 	select {
 	case cause := <-fatal:
 		broker.Close()
@@ -46,15 +50,16 @@ func Private() *server.Options {
 	return &server.Options{DontListen: true, NoSystemAccount: true, WriteDeadline: never, PingInterval: never}
 }
 
-// Connect connects through memory.
-func (b *Broker) Connect() (*nats.Conn, error) {
-	return nats.Connect("", nats.InProcessServer(b), nats.NoReconnect(), nats.Timeout(never), nats.FlusherTimeout(never), nats.PingInterval(never))
+// Dial connects through memory.
+func (b *Broker) Dial(options ...nats.Option) (*nats.Conn, error) {
+	return nats.Connect("", append(options, nats.InProcessServer(b), nats.Token(b.token), nats.FlusherTimeout(never), nats.PingInterval(never), nats.Timeout(never))...)
 }
 
 // Close stops the server and waits for it.
 func (b *Broker) Close() {
 	b.Shutdown()
 	b.WaitForShutdown()
+	b.unlock()
 }
 
 // logger passes on the server's warnings, and the first failure that it cannot survive.
