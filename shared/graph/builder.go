@@ -48,9 +48,6 @@ func (b *Builder) NewGraph(series int) int32 {
 
 // Add takes a batch of edges, and keeps no reference to it.
 func (b *Builder) Add(e Edges) error {
-	if len(e.Source) == 0 {
-		return nil
-	}
 	if err := b.deal(e, 0); err != nil || b.outOnly {
 		return err
 	}
@@ -63,31 +60,56 @@ func (b *Builder) Add(e Edges) error {
 
 // deal appends each edge to its source's band, with the bits of mark set.
 func (b *Builder) deal(e Edges, mark uint64) error {
-	for last := int(slices.Max(e.Source)) >> bandBits; len(b.bands) <= last; {
-		b.bands = append(b.bands, band{base: len(b.bands) << bandBits})
+	for len(e.Source) > 0 {
+		var k int
+		if b.Weighted {
+			k = dealWhileRoom[[2]uint64](b.bands, e, mark)
+		} else {
+			k = dealWhileRoom[[1]uint64](b.bands, e, mark)
+		}
+		if e = e.from(k); len(e.Source) == 0 {
+			break
+		}
+		full := int(e.Source[0]) >> bandBits
+		for len(b.bands) <= full {
+			b.bands = append(b.bands, band{base: len(b.bands) << bandBits})
+		}
+		if err := b.bands[full].extend(b.Space); err != nil {
+			return err
+		}
 	}
-	bands, targets, weighted := b.bands, e.Target[:len(e.Source)], b.Weighted
+	return nil
+}
+
+// dealWhileRoom deals edges until a band is full or missing, and returns how
+// many. It makes no call, so that its variables stay in registers.
+func dealWhileRoom[E entry](bands []band, e Edges, mark uint64) int {
+	var shape E
+	targets, graphs, weights := e.Target[:len(e.Source)], e.Graph, e.Weight
 	for k, row := range e.Source {
 		if row == targets[k] && mark == flag {
 			continue
 		}
 		word := mark | uint64(row&(bandRows-1))<<rowShift | uint64(targets[k])<<1
-		if e.Graph != nil {
-			word |= uint64(e.Graph[k]) << (matrixShift + 1)
+		if k < len(graphs) {
+			word |= uint64(graphs[k]) << (matrixShift + 1)
 		}
-		to := &bands[row>>bandBits]
-		if len(to.tail) == cap(to.tail) {
-			if err := to.extend(b.Space); err != nil {
-				return err
-			}
+		i := uint(row) >> bandBits
+		if i >= uint(len(bands)) || len(bands[i].tail) == cap(bands[i].tail) {
+			return k
 		}
-		if weighted {
-			to.tail = append(to.tail, word, math.Float64bits(Weight(e.Weight, k)))
-		} else {
-			to.tail = append(to.tail, word)
+		tail := &bands[i].tail
+		n := len(*tail)
+		*tail = (*tail)[:n+len(shape)]
+		if (*tail)[n] = word; len(shape) > 1 {
+			(*tail)[n+1] = math.Float64bits(Weight(weights, k))
 		}
 	}
-	return nil
+	return len(e.Source)
+}
+
+func (e Edges) from(k int) Edges {
+	return Edges{e.Graph[min(k, len(e.Graph)):], e.Source[k:], e.Target[k:], e.Weight[min(k, len(e.Weight)):]}
 }
 
 func (b *Builder) stride() int {

@@ -42,7 +42,7 @@ func TestIDsAgreeWithAMap(t *testing.T) {
 				names.Text = append(names.Text, texts[len(texts)-1]...)
 				names.Cut(uint32(lo), uint32(len(names.Text)))
 			}
-			for i, number := range ids.AddAll(&names, nil) {
+			for i, number := range ids.AddAll(&names) {
 				if _, ok := want[texts[i]]; !ok {
 					want[texts[i]] = int32(len(want))
 				}

@@ -3,6 +3,7 @@ package graph
 import (
 	"math"
 	"strconv"
+	"sync"
 )
 
 // MaxIDs is the most ids that one numbering holds.
@@ -11,11 +12,12 @@ const MaxIDs = math.MaxInt32 - 1<<25
 // IDs numbers distinct names from 0, in the order in which they were first
 // added. Two spellings of the same accented letters are one name, and the
 // first is kept. The zero value is empty. Any number of goroutines may read
-// while none adds.
+// while none adds, and [IDs.Find] may also run beside [IDs.AddAll].
 type IDs struct {
 	text []byte  // the names, end to end
 	ends []int64 // where each ends in text
 	index
+	adding sync.RWMutex
 }
 
 // NewIDs numbers the names, which must be distinct, in order.
@@ -77,57 +79,4 @@ func (ids *IDs) add(k key, name []byte) int32 {
 		ids.insert(k, number)
 	}
 	return number
-}
-
-// Names is a batch of names on their way into an [IDs]. Filling it does the
-// part of the work that can run in parallel.
-type Names struct {
-	Text    []byte // what the names are cut from
-	items   []item
-	pending []int32
-}
-
-type item struct {
-	key    key
-	lo, hi uint32
-}
-
-// Reset empties the batch.
-func (n *Names) Reset(text []byte) { n.Text, n.items = text, n.items[:0] }
-
-// Len returns how many names the batch holds.
-func (n *Names) Len() int { return len(n.items) }
-
-// Cut adds the name Text[lo:hi].
-func (n *Names) Cut(lo, hi uint32) { n.items = append(n.items, item{keyOf(n.Text[lo:hi]), lo, hi}) }
-
-// AddAll adds the names in order, and returns their numbers in the memory of numbers.
-func (ids *IDs) AddAll(names *Names, numbers []int32) []int32 {
-	numbers = roomFor(numbers[:0], len(names.items))[:len(names.items)]
-	pending, direct := names.pending[:0], ids.direct
-	for i, it := range names.items {
-		numbers[i] = -1
-		if it.key < key(len(direct)) {
-			numbers[i] = direct[it.key] - 1
-		}
-	}
-	for i, number := range numbers {
-		if number < 0 {
-			pending = append(pending, int32(i))
-		}
-	}
-	names.pending = pending
-	for len(pending) > 0 {
-		group := pending[:min(len(pending), groupSize)]
-		pending = pending[len(group):]
-		ids.guess(names.items, group, numbers)
-		for _, i := range group {
-			it := names.items[i]
-			name := names.Text[it.lo:it.hi]
-			if guess := numbers[i]; guess < 0 || !it.key.decimal() && string(ids.name(int(guess))) != string(name) {
-				numbers[i] = ids.add(it.key, name)
-			}
-		}
-	}
-	return numbers
 }

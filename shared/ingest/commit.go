@@ -21,8 +21,7 @@ func (e *edgeReader) commit(s *edgeBatch, b *rows.Batch) error {
 		return err
 	}
 	for w := range e.weights {
-		e.clean(s, w)
-		if err := e.builder.Add(s.edges); err != nil {
+		if err := e.builder.Add(e.clean(s, w)); err != nil {
 			return err
 		}
 	}
@@ -35,15 +34,15 @@ func (e *edgeReader) commit(s *edgeBatch, b *rows.Batch) error {
 // number sets the ends of each kept row. A row without a target gets −1.
 func (e *edgeReader) number(s *edgeBatch) {
 	n := len(s.kept)
-	sources, targets := slices.Grow(s.ends[0][:0], n)[:n], slices.Grow(s.ends[1][:0], n)[:n]
+	sources, targets := resize(s.ends[0], n), resize(s.ends[1], n)
 	if e.sources == e.targets {
-		s.numbers = e.sources.AddAll(&s.sources, s.numbers)
+		numbers := e.sources.AddAll(&s.sources)
 		for k := range sources {
-			sources[k], targets[k] = s.numbers[2*k], s.numbers[2*k+1]
+			sources[k], targets[k] = numbers[2*k], numbers[2*k+1]
 		}
 	} else {
-		sources, s.numbers = e.sources.AddAll(&s.sources, sources), e.targets.AddAll(&s.targets, s.numbers)
-		numbers, lone := s.numbers, s.lone
+		copy(sources, e.sources.AddAll(&s.sources))
+		numbers, lone := e.targets.AddAll(&s.targets), s.lone
 		for k := range targets {
 			if len(lone) > 0 && lone[0] == k {
 				lone = lone[1:]
@@ -64,7 +63,7 @@ func (e *edgeReader) route(s *edgeBatch, b *rows.Batch) error {
 	if e.layer == none && !e.windowed() {
 		return nil
 	}
-	s.numbers = e.layers.AddAll(&s.layers, s.numbers)
+	layers := e.layers.AddAll(&s.layers)
 	if e.layers.Len() > maxLayers {
 		return rows.Errorf(e.table.File, "column %s has more than the limit of %d layers: --layer takes a column of link types", rows.Quote(columnName(e.table, e.layer)), maxLayers)
 	}
@@ -72,7 +71,7 @@ func (e *edgeReader) route(s *edgeBatch, b *rows.Batch) error {
 	for k, i := range s.kept {
 		var key partKey
 		if e.layer != none {
-			key.layer = s.numbers[k]
+			key.layer = layers[k]
 		}
 		if e.time != none {
 			key.window = s.windows[k]
@@ -103,25 +102,44 @@ func (e *edgeReader) addParts(key partKey, where string) int32 {
 	return e.first[key]
 }
 
-// clean sets s.edges to the rows that are edges under weight w, and counts the others.
-func (e *edgeReader) clean(s *edgeBatch, w int) {
-	sources, targets, weights := s.ends[0], s.ends[1][:len(s.ends[0])], s.weights[w]
+// clean returns the rows that are edges under weight w, and counts the others.
+func (e *edgeReader) clean(s *edgeBatch, w int) graph.Edges {
+	all := graph.Edges{Graph: s.graphs, Source: s.ends[0], Target: s.ends[1], Weight: s.weights[w]}
 	dropLoops := e.sources == e.targets && !e.reading.Loops
-	out := graph.Edges{Graph: s.edges.Graph[:0], Source: s.edges.Source[:0], Target: s.edges.Target[:0], Weight: s.edges.Weight[:0]}
-	for k, source := range sources {
+	if w == 0 && len(s.lone) == 0 && !slices.Contains(all.Weight, 0) && (!dropLoops || !hasLoop(all)) {
+		return all
+	}
+	n := len(all.Source)
+	graphs, sources, targets, weights := resize(s.edges.Graph, n), resize(s.edges.Source, n), resize(s.edges.Target, n), resize(s.edges.Weight, n)
+	n = 0
+	for k, source := range all.Source {
 		g := int32(w)
-		if len(s.graphs) > 0 {
-			g += s.graphs[k]
+		if all.Graph != nil {
+			g += all.Graph[k]
 		}
-		switch target, weight := targets[k], graph.Weight(weights, k); {
+		switch target, weight := all.Target[k], graph.Weight(all.Weight, k); {
 		case target == none:
 		case weight == 0:
 			e.parts[g].Zeros++
 		case source == target && dropLoops:
 			e.parts[g].Loops++
 		default:
-			out.Graph, out.Source, out.Target, out.Weight = append(out.Graph, g), append(out.Source, source), append(out.Target, target), append(out.Weight, weight)
+			graphs[n], sources[n], targets[n], weights[n] = g, source, target, weight
+			n++
 		}
 	}
-	s.edges = out
+	s.edges = graph.Edges{Graph: graphs[:n], Source: sources[:n], Target: targets[:n], Weight: weights[:n]}
+	return s.edges
 }
+
+func hasLoop(e graph.Edges) bool {
+	for k, target := range e.Target[:len(e.Source)] {
+		if e.Source[k] == target {
+			return true
+		}
+	}
+	return false
+}
+
+// resize returns n items of any value, in the memory of s if they fit.
+func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }

@@ -60,9 +60,9 @@ type edgeBatch struct {
 	words                    wordBatch
 	evidence                 cell.Evidence
 
-	numbers, graphs []int32
-	ends            [2][]int32
-	edges           graph.Edges
+	graphs []int32
+	ends   [2][]int32
+	edges  graph.Edges
 }
 
 // stream reads the table to its end, and builds its graphs.

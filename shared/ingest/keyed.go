@@ -95,10 +95,7 @@ func (k *keyed) count() (n int) {
 
 // number adds the cells of a column to ids, and returns their numbers. Those that skip takes get −1.
 func (k *keyed) number(column int, ids *graph.IDs, skip func([]byte) bool) []int32 {
-	var (
-		names graph.Names
-		some  []int32
-	)
+	var names graph.Names
 	numbers := make([]int32, 0, k.count())
 	for _, b := range k.batches {
 		names.Reset(b.Text)
@@ -110,7 +107,7 @@ func (k *keyed) number(column int, ids *graph.IDs, skip func([]byte) bool) []int
 				numbers[start+i] = 0
 			}
 		}
-		some = ids.AddAll(&names, some)
+		some := ids.AddAll(&names)
 		for i, next := start, 0; i < len(numbers); i++ {
 			if numbers[i] != none {
 				numbers[i] = some[next]

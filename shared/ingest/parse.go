@@ -23,6 +23,8 @@ func (e *edgeReader) parse(s *edgeBatch, b *rows.Batch) error {
 	if err := e.parseEnds(s, b); err != nil {
 		return err
 	}
+	e.sources.Find(&s.sources)
+	e.targets.Find(&s.targets)
 	if e.layer != none {
 		s.layers.Reset(b.Text)
 		for _, i := range s.kept {
@@ -35,6 +37,7 @@ func (e *edgeReader) parse(s *edgeBatch, b *rows.Batch) error {
 	}
 	if e.words != nil {
 		s.words.parse(b, s.kept, e.text)
+		e.words.words.Find(&s.words.words)
 	}
 	return nil
 }
@@ -55,7 +58,7 @@ func (e *edgeReader) parseValues(s *edgeBatch, b *rows.Batch) error {
 		}
 		s.kept = append(s.kept, int32(i))
 	}
-	s.weights = slices.Grow(s.weights[:0], len(e.weights))[:len(e.weights)]
+	s.weights = resize(s.weights, len(e.weights))
 	for w, column := range e.weights {
 		if column < 0 {
 			continue

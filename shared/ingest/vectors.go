@@ -95,7 +95,6 @@ func readArray(ctx context.Context, source store.Source, uri string) (*graph.IDs
 
 type vectorBatch struct {
 	names    graph.Names
-	numbers  []int32
 	values   []float64
 	evidence cell.Evidence
 }
@@ -117,8 +116,7 @@ func readVectorTable(ctx context.Context, source store.Source, uri string, readi
 	parse := func(s *vectorBatch, b *rows.Batch) error { return s.parse(k.Table, b, key, columns, habits) }
 	err = rows.Scan(ctx, k.Table, parse, func(s *vectorBatch, b *rows.Batch) error {
 		before := ids.Len()
-		s.numbers = ids.AddAll(&s.names, s.numbers)
-		for i, number := range s.numbers {
+		for i, number := range ids.AddAll(&s.names) {
 			if int(number) != before+i {
 				return b.Errorf(i, "the id %s is repeated: keep one row for each", rows.Quote(b.Cell(i, key)))
 			}

@@ -23,10 +23,9 @@ func newWordCounter(space *graph.Space) *wordCounter {
 }
 
 type wordBatch struct {
-	words   graph.Names
-	items   []int32 // the kept row of each word
-	numbers []int32
-	edges   graph.Edges
+	words graph.Names
+	items []int32 // the kept row of each word
+	edges graph.Edges
 }
 
 // parse finds the words of a column: runs of letters and digits, in lower
@@ -64,13 +63,13 @@ func (s *wordBatch) parse(b *rows.Batch, kept []int32, column int) {
 
 // commit counts each word for its row's source and, if that is another vertex, its target.
 func (c *wordCounter) commit(s *wordBatch, ends [2][]int32, oneMode bool) error {
-	s.numbers = c.words.AddAll(&s.words, s.numbers)
+	numbers := c.words.AddAll(&s.words)
 	vertices, words := s.edges.Source[:0], s.edges.Target[:0]
 	for i, k := range s.items {
 		source, target := ends[0][k], ends[1][k]
-		vertices, words = append(vertices, source), append(words, s.numbers[i])
+		vertices, words = append(vertices, source), append(words, numbers[i])
 		if oneMode && target != source && target != none {
-			vertices, words = append(vertices, target), append(words, s.numbers[i])
+			vertices, words = append(vertices, target), append(words, numbers[i])
 		}
 	}
 	s.edges.Source, s.edges.Target = vertices, words

@@ -124,17 +124,17 @@ func conform(t *rows.Table, width, most int) error {
 		header = t.Names
 	}
 	return t.Rewrite(func(b *rows.Batch) error {
-		kept := 0
-		for i, row := range b.Rows {
-			count := int(row.Count)
+		kept := plainRows(b, width, header)
+		for i := kept; i < len(b.Rows); i++ {
+			count := int(b.Rows[i].Count)
 			misfit := count < width || count > most && b.Extent(i) > most
 			switch {
 			case misfit && !marked(b.Cell(i, 0)):
 				return misfitError(b, i, width)
-			case misfit || header != nil && startsLike(b, row, header[0]) && slices.Equal(b.Strings(i)[:width], header):
+			case misfit || header != nil && string(b.Cell(i, 0)) == header[0] && slices.Equal(b.Strings(i)[:width], header):
 				b.Skipped++
 			default:
-				b.Rows[kept] = row
+				b.Rows[kept] = b.Rows[i]
 				kept++
 			}
 		}
@@ -143,9 +143,21 @@ func conform(t *rows.Table, width, most int) error {
 	})
 }
 
-func startsLike(b *rows.Batch, row rows.Row, name string) bool {
-	span := b.Cells[row.First]
-	return int(span.Hi-span.Lo) == len(name) && (name == "" || b.Text[span.Lo] == name[0] && string(b.Text[span.Lo:span.Hi]) == name)
+// plainRows counts the first rows that have the right width, and do not start like the header.
+func plainRows(b *rows.Batch, width int, header []string) int {
+	text, cells, name := b.Text, b.Cells, ""
+	if header != nil {
+		name = header[0]
+	}
+	for i, row := range b.Rows {
+		first := cells[row.First]
+		// The byte comes first because it rarely matches, so the branch is predictable.
+		if int(row.Count) != width || name == "" && first.Lo == first.Hi ||
+			name != "" && int(first.Lo) < len(text) && text[first.Lo] == name[0] && string(text[first.Lo:first.Hi]) == name {
+			return i
+		}
+	}
+	return len(b.Rows)
 }
 
 func misfitError(b *rows.Batch, i, width int) error {
