@@ -211,7 +211,7 @@ func (r *reader) chooseColumns(ctx context.Context, k *keyed, c *covariates, own
 		name := columnName(k.Table, column)
 		switch {
 		case column == key || column == time || slices.Contains(excluded, column):
-		case slices.ContainsFunc(k.reading.Hidden, func(hidden string) bool { return strings.EqualFold(hidden, name) }):
+		case slices.ContainsFunc(k.reading.Hidden, func(hidden string) bool { return hidden == name || layout.Fold(hidden) == layout.Fold(name) }):
 		case slices.Contains(picked, column):
 			wanted = append(wanted, column)
 		case picked != nil:

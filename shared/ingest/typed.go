@@ -57,6 +57,7 @@ func (k *keyed) readNumbers(c *typed, column int, whole cell.Evidence) error {
 			evidence cell.Evidence
 			odd      error
 			texts    int
+			broken   bool
 		)
 		c.numbers, c.filled = make([]float64, 0, k.count()), 0
 		for _, b := range k.batches {
@@ -66,7 +67,7 @@ func (k *keyed) readNumbers(c *typed, column int, whole cell.Evidence) error {
 				if evidence.See(clue, b, i, column); ok {
 					c.filled++
 				} else if x = math.NaN(); !cell.Missing(text) {
-					if texts++; odd == nil {
+					if texts, broken = texts+1, broken || cell.Broken(text); odd == nil {
 						odd = b.Errorf(i, "%s is not a finite number, like most of column %s: correct it, or pass --categorical %[3]s or --exclude %[3]s", rows.Quote(text), rows.Quote(c.name), shellWord(c.name))
 					}
 				}
@@ -76,7 +77,7 @@ func (k *keyed) readNumbers(c *typed, column int, whole cell.Evidence) error {
 				break
 			}
 		}
-		if texts > 0 && texts >= c.filled {
+		if texts > 0 && texts >= c.filled && (!broken || c.filled == 0) {
 			c.numbers, c.filled = nil, 0
 			return nil
 		}

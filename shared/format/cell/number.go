@@ -1,11 +1,11 @@
 package cell
 
 import (
-	"bytes"
 	"math"
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 	"unsafe"
 )
 
@@ -57,31 +57,41 @@ func unusualNumber(text []byte, h Habits) (float64, Clue, bool) {
 	if len(text) == 0 || len(text) > 400 || text[0] < 0x80 && unicode.IsLetter(rune(text[0])) {
 		return 0, 0, false
 	}
-	if x, clue, ok := programmersNumber(text); ok {
+	if x, clue, ok := programmersNumber(text); ok && text[0] != '+' {
 		return x, clue, true
 	}
-	bare, percent := bytes.CutSuffix(text, []byte("%"))
-	plain, clue, ok := withoutMarks(bare)
+	bare, divisor := undecorated(string(text))
+	if bare == "" || bare[0]-'0' > 9 && bare[0] != '.' && bare[0] != ',' || strings.ContainsAny(bare[len(bare)-1:], ",%") {
+		return 0, 0, false
+	}
+	if len(bare) < len(text) {
+		x, clue, ok := Number([]byte(bare), h)
+		return x / divisor, clue, ok
+	}
+	if plain, clue, ok := ungrouped(bare); ok {
+		x, _, ok := programmersNumber([]byte(plain))
+		return x, clue, ok
+	}
+	x, _, ok := programmersNumber([]byte(strings.Replace(bare, ",", ".", 1)))
 	if !ok {
 		return 0, 0, false
 	}
-	x, _, ok := programmersNumber(plain)
-	if clue == 0 && len(plain) < len(bare) || percent { // what is left may be in doubt
-		var inner Clue
-		if x, inner, ok = Number(plain, h); clue == 0 {
-			clue = inner
-		}
-	} else if !ok && bytes.Count(plain, []byte(",")) == 1 {
-		x, _, ok = programmersNumber(bytes.Replace(plain, []byte(","), []byte("."), 1))
-		clue = Comma
+	return x, Comma, true
+}
+
+// undecorated removes a sign, a currency sign and a percent sign, and returns what to divide by in their place.
+func undecorated(text string) (bare string, divisor float64) {
+	currency := func(r rune) bool { return unicode.Is(unicode.Sc, r) || unicode.IsSpace(r) }
+	bare, divisor = strings.TrimFunc(text, currency), 1
+	if rest, ok := strings.CutSuffix(bare, "%"); ok {
+		bare, divisor = rest, 100
 	}
-	if !ok {
-		return 0, 0, false
+	if sign, size := utf8.DecodeRuneInString(bare); sign == '-' || sign == '−' {
+		bare, divisor = bare[size:], -divisor
+	} else if sign == '+' {
+		bare = bare[size:]
 	}
-	if percent {
-		x /= 100
-	}
-	return x, clue, true
+	return strings.TrimFunc(bare, currency), divisor
 }
 
 // programmersNumber reads a decimal number with a point and an exponent, as any language prints one.
@@ -98,39 +108,40 @@ func programmersNumber(text []byte) (float64, Clue, bool) {
 	return x, clue, err == nil && !math.IsInf(x, 0)
 }
 
-// withoutMarks removes a currency sign and the marks between thousands. If
-// those marks show which the decimal mark is, it returns that as a point.
-func withoutMarks(text []byte) (plain []byte, clue Clue, ok bool) {
-	decoration := func(r rune) bool { return unicode.Is(unicode.Sc, r) || unicode.IsSpace(r) }
-	rest, negative := strings.CutPrefix(strings.Replace(strings.TrimFunc(string(text), decoration), "−", "-", 1), "-")
-	rest = strings.TrimLeftFunc(rest, decoration)
-	if negative {
-		plain = append(plain, '-')
+// ungrouped removes the marks between thousands, and makes the decimal mark a point.
+func ungrouped(text string) (plain string, clue Clue, ok bool) {
+	const digits = "0123456789"
+	rest := strings.TrimLeft(text, digits)
+	mark, size := utf8.DecodeRuneInString(rest)
+	plain = text[:len(text)-len(rest)]
+	if plain == "" || len(plain) > 3 || plain[0] == '0' || !strings.ContainsRune(".,'’ \u00a0\u202f", mark) {
+		return "", 0, false
 	}
-	first := strings.IndexFunc(rest, func(r rune) bool { return r < '0' || r > '9' })
-	if first < 1 || first > 3 || rest[0] == '0' {
-		return append(plain, rest...), 0, true
-	}
-	mark := string([]rune(rest[first:])[0])
-	groups := strings.Split(rest, mark)
-	last := groups[len(groups)-1]
-	punctuation := mark == "." || mark == ","
-	if !strings.Contains(".,'’ \u00a0\u202f", mark) || punctuation && len(groups) == 2 && !strings.ContainsAny(last, ".,") {
-		return append(plain, rest...), 0, true
-	}
-	whole, fraction, _ := strings.Cut(strings.Replace(last, ",", ".", 1), ".")
-	groups[len(groups)-1] = whole
-	for _, group := range groups[1:] {
-		if len(group) != 3 || strings.Trim(group, "0123456789") != "" {
-			return nil, 0, false
+	for strings.HasPrefix(rest, string(mark)) {
+		group := rest[size:]
+		if rest = strings.TrimLeft(group, digits); len(group)-len(rest) != 3 {
+			return "", 0, false
 		}
+		plain += group[:3]
 	}
-	if mark == "." || strings.Contains(last, ",") {
+	switch {
+	case rest != "" && (rest[0] != '.' && rest[0] != ',' || strings.Trim(rest[1:], digits) != ""):
+		return "", 0, false
+	case mark == '.' || strings.HasPrefix(rest, ","):
 		clue = Comma
-	} else if mark == "," || fraction != "" {
+	case mark == ',' || rest != "":
 		clue = Point
 	}
-	return append(plain, strings.Join(groups, "")+"."+fraction+"0"...), clue, true
+	return plain + strings.Replace(rest, ",", ".", 1), clue, true
+}
+
+// Broken reports whether text is what a failed calculation leaves in place of a number.
+func Broken(text []byte) bool {
+	switch string(text) {
+	case "inf", "-inf", "Inf", "-Inf", "+Inf", "Infinity", "-Infinity", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?":
+		return true
+	}
+	return false
 }
 
 // Blank reports whether text is one of the ways in which programs write a missing value of any type.

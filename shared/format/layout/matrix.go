@@ -83,13 +83,13 @@ func looksLikeMatrix(t *rows.Table, j judge) bool {
 	if m.width < 3 || !m.body.numeric(1, m.width) {
 		return false
 	}
-	if m.labelled && m.rowsAmongColumns() {
+	count := len(t.Head.Rows) - m.body.lo
+	if m.labelled && m.rowsAmongColumns() && (count == m.width-1 || m.width > 8) {
 		return true
 	}
 	if m.labelled || j.known(m.names) {
 		return m.names != nil && Index(m.names[0]) && m.body.kind(0) == Text && m.body.distinct(0) && !j.known(m.names)
 	}
-	count := len(t.Head.Rows) - m.body.lo
 	if t.Next != nil {
 		return m.width > 8 && count <= m.width
 	}
