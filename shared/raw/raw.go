@@ -41,3 +41,8 @@ func (s *Slice[T]) UnmarshalBinary(data []byte) error {
 	}
 	return nil
 }
+
+// As views the memory of s as numbers no larger than its own.
+func As[T, From Number](s []From) []T {
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*Size[From]()/Size[T]())
+}

@@ -65,7 +65,7 @@ func (s *state[T]) random(task *Random, b int) {
 
 func (s *state[T]) gram(task *Gram, b int, results []float64) {
 	for layer := range task.Left {
-		s.kernels.Gram(results[task.Offset:], s.rowsOf(task.Left[layer], b), s.rowsOf(task.Right[layer], b))
+		s.kernels.Gram(results, s.rowsOf(task.Left[layer], b), s.rowsOf(task.Right[layer], b))
 	}
 }
 

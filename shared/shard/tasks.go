@@ -64,11 +64,8 @@ type Scale struct {
 // Multiply multiplies Dst by Src, term by term.
 type Multiply struct{ Dst, Src ID }
 
-// Gram adds Σ Left[l]ᵀ · Right[l] over the layers l to the results from Offset on, row by row.
-type Gram struct {
-	Left, Right [][]ID
-	Offset      int
-}
+// Gram adds Σ Left[l]ᵀ · Right[l] over the layers l to the results, row by row.
+type Gram struct{ Left, Right [][]ID }
 
 // Combine sets Dst[l] to Src[l] · Coefficients in each layer l, added to what was there if Keep is set.
 type Combine struct {

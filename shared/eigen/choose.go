@@ -1,0 +1,60 @@
+package eigen
+
+import (
+	"math"
+	"slices"
+)
+
+// choice is the state of choosing how many pairs to keep.
+type choice struct {
+	Open  bool      // the values are still too rough
+	Scree []float64 // at the last look
+	At    int       // the products by then
+	// Exact is set when rough values would not do, so that all are solved for first.
+	Exact bool
+}
+
+// reopens reports whether a choice made on rough values must be made again on exact ones.
+func (c *choice) reopens(copiesMayBeMissing bool) bool {
+	if c.Scree == nil || c.Exact || !copiesMayBeMissing {
+		return false
+	}
+	c.Exact = true
+	return true
+}
+
+// choose settles Wanted once the values' remaining drift could not change it.
+func (s *solver) choose(pairs []pair) {
+	c := &s.Choice
+	if !c.Open {
+		return
+	}
+	scree, hoped, drift := s.scree(pairs), make([]float64, s.problem.Count), math.Inf(1)
+	if c.Scree != nil {
+		drift = 0
+		for i, p := range pairs[:min(len(pairs), len(scree))] {
+			// Among close eigenvalues, a Ritz value's error falls as 1 / products².
+			rise := (scree[i] - c.Scree[i]) / float64(s.Products-c.At) * float64(s.Products) / 2
+			hoped[i] = max(scree[i], min(scree[i]+rise, s.problem.Kind.singular(p.reach)))
+			drift = max(drift, hoped[i]-scree[i])
+		}
+		slices.Sort(hoped)
+		slices.Reverse(hoped)
+	}
+	c.Scree, c.At = scree, s.Products
+	kept, span := s.problem.Choose(scree), max(scree[0]-scree[len(scree)-1], s.problem.Tol*scree[0])
+	if s.exhausted() || drift <= 0.005*span || (drift <= 0.1*span && s.problem.Choose(hoped) == kept) {
+		s.Wanted, c.Open = kept, false
+	}
+}
+
+// scree returns the leading Count singular values.
+func (s *solver) scree(pairs []pair) []float64 {
+	values := make([]float64, s.problem.Count)
+	for i, p := range pairs[:min(len(pairs), len(values))] {
+		if !s.null(p, pairs) {
+			values[i] = s.problem.Kind.singular(p.value)
+		}
+	}
+	return values
+}

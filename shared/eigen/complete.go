@@ -1,0 +1,106 @@
+package eigen
+
+import (
+	"math"
+)
+
+// search is the hunt for copies of a repeated value that earlier starts could not reveal.
+type search struct {
+	Known   []float64 // the wanted values when the last random start was made
+	Suspect float64   // the size of the least value that may have more copies, or 0
+	Since   int       // the products before that start
+}
+
+// settled reports whether the wanted pairs are the leading ones, as far as this start can tell.
+func (s *solver) settled(pairs []pair) bool {
+	if s.exhausted() {
+		return true
+	}
+	if s.Choice.Open || len(pairs) <= s.Wanted {
+		return false
+	}
+	kind := s.problem.Kind
+	last, beyond := kind.size(pairs[s.Wanted-1].value), 0.0
+	// The next pair at each end of the spectrum must be in no position to overtake.
+	for _, negative := range []bool{false, true} {
+		for _, p := range pairs[s.Wanted:] {
+			if (p.value < 0) == negative {
+				if p.reach > last*(1+3*s.problem.Tol) && s.excess(p, pairs) > 1 {
+					return false
+				}
+				beyond = max(beyond, min(last, p.reach))
+				break
+			}
+		}
+	}
+	return s.searchedEnough(beyond, pairs)
+}
+
+// searchedEnough reports whether a hidden copy of the suspect would have shown
+// by now. It starts as about 1/√n of a random vector, and outgrows the
+// eigenvalues up to beyond as fast as a Chebyshev polynomial does.
+func (s *solver) searchedEnough(beyond float64, pairs []pair) bool {
+	if s.Search.Suspect <= beyond*(1+s.problem.Tol) {
+		return true
+	}
+	lowest := -beyond
+	if s.problem.Kind != Symmetric {
+		lowest = min(0, pairs[len(pairs)-1].value)
+	}
+	rate := math.Acosh(1 + 2*(s.Search.Suspect-beyond)/(beyond-lowest))
+	return rate*float64(s.Products-s.Search.Since-1) > math.Log(100*math.Sqrt(float64(s.problem.Space.Rows())))
+}
+
+// lookFurther makes another random start if the last one may have left copies unseen.
+func (s *solver) lookFurther(pairs []pair) bool {
+	suspect := s.suspect(pairs, s.Wanted)
+	if s.Choice.reopens(s.suspect(pairs, s.problem.Count) > 0) {
+		s.Wanted = s.problem.Count
+		s.Filter, suspect = filter{}, 0
+	} else if suspect == 0 {
+		return false
+	} else if s.Filter.Degree == 0 {
+		s.Filter = s.chooseFilter(pairs)
+	}
+	s.Search = search{Suspect: suspect, Since: s.Products}
+	for _, p := range pairs[:min(len(pairs), s.Wanted)] {
+		if suspect > 0 {
+			s.Search.Known = append(s.Search.Known, p.value)
+		}
+	}
+	s.startAfresh(pairs, s.random())
+	return true
+}
+
+// suspect returns the size of the least value of which the last start revealed
+// a full block of copies, or 0. Copies of the count-th value change nothing.
+func (s *solver) suspect(pairs []pair, count int) float64 {
+	kind, tol := s.problem.Kind, s.problem.Tol
+	cut := 0.0
+	if len(pairs) >= count {
+		cut = kind.size(pairs[count-1].value)
+	}
+	for i := min(len(pairs), count) - 1; i >= 0; i-- {
+		value := pairs[i].value
+		if kind.size(value) <= cut*(1+2*tol) || s.null(pairs[i], pairs) {
+			continue
+		}
+		near := func(other float64) int {
+			if math.Abs(other-value) <= 10*tol*math.Abs(value) {
+				return 1
+			}
+			return 0
+		}
+		gained := 0
+		for _, p := range pairs[:min(len(pairs), count)] {
+			gained += near(p.value)
+		}
+		for _, known := range s.Search.Known {
+			gained -= near(known)
+		}
+		if gained >= width {
+			return kind.size(value)
+		}
+	}
+	return 0
+}

@@ -1,0 +1,125 @@
+package panel
+
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/graphfuse/graphfuse/shared/kernel"
+	"github.com/graphfuse/graphfuse/shared/shard"
+)
+
+// Width is the columns in a panel.
+const Width = kernel.Width
+
+// Count returns how many panels hold this many columns.
+func Count(columns int) int { return kernel.Panels(columns) }
+
+// Write says how a result meets what its destination holds.
+type Write struct {
+	Alpha float64 // multiplies the result
+	Keep  bool    // add to the destination
+}
+
+// Set overwrites the destination.
+var Set = Write{Alpha: 1}
+
+// Add adds alpha times the result to the destination.
+func Add(alpha float64) Write { return Write{Alpha: alpha, Keep: true} }
+
+// Times returns w with its result multiplied by factor.
+func (w Write) Times(factor float64) Write { return Write{w.Alpha * factor, w.Keep} }
+
+// Then returns the write for a further term of the same sum.
+func (w Write) Then() Write { return Add(w.Alpha) }
+
+// Gram returns leftᵀ · right.
+func Gram(left []Panel, right ...Panel) *mat.Dense {
+	// Each block returns a copy, so a wide result is gathered a few panels at a time.
+	const mostTiles = 1024
+	s, step := left[0].Space.Session, max(1, mostTiles/len(right))
+	var results []float64
+	for part := range slices.Chunk(left, step) {
+		s.queue(shard.Task{Gram: &shard.Gram{Left: byLayer(part), Right: byLayer(right)}})
+		s.pending.Results = len(part) * len(right) * Width * Width
+		results = append(results, s.flush()...)
+	}
+	return mat.NewDense(len(left)*Width, len(right)*Width, results)
+}
+
+// Combine writes src · m to dst, which may overlap src. Where m is smaller than the panels, zeros fill it out.
+func Combine(dst, src []Panel, m mat.Matrix, w Write) {
+	padded := mat.NewDense(len(src)*Width, len(dst)*Width, nil)
+	padded.Copy(m)
+	if w.Alpha != 1 {
+		padded.Scale(w.Alpha, padded)
+	}
+	targets := byLayer(dst)
+	task := &shard.Combine{Dst: targets, Src: byLayer(src), Coefficients: padded.RawMatrix().Data, Keep: w.Keep}
+	dst[0].Space.queue(shard.Task{Combine: task}, slices.Concat(targets...)...)
+}
+
+// ScaleColumns multiplies each column by its factor, in place. Columns past the factors become zero.
+func ScaleColumns(panels []Panel, factors []float64) {
+	for i := range panels {
+		Combine(panels[i:i+1], panels[i:i+1], Diagonal(factors, i), Set)
+	}
+}
+
+// Diagonal returns the 8 × 8 diagonal matrix of the values that belong to panel i.
+func Diagonal(values []float64, i int) *mat.DiagDense {
+	own := make([]float64, Width)
+	copy(own, values[min(len(values), i*Width):])
+	return mat.NewDiagDense(Width, own)
+}
+
+// Scale writes src to dst, with each row multiplied by its factor. The zero Column is all ones.
+func Scale(dst, src Panel, factors Column, w Write) {
+	for l, id := range dst.layers {
+		dst.Space.queue(shard.Task{Scale: &shard.Scale{Dst: id, Src: src.layers[l], Factors: factors.id, Alpha: w.Alpha, Keep: w.Keep}}, id)
+	}
+}
+
+// Copy writes src to dst.
+func Copy(dst, src Panel, w Write) { Scale(dst, src, Column{}, w) }
+
+// Multiply multiplies dst by src, term by term.
+func Multiply(dst, src Panel) {
+	dst.Space.queue(shard.Task{Multiply: &shard.Multiply{Dst: dst.layers[0], Src: src.layers[0]}}, dst.layers[0])
+}
+
+// Product is a sparse matrix with a diagonal added, and its rows then scaled.
+type Product struct {
+	Matrix            Matrix
+	Diagonal, Factors Column // optional
+	Distance          bool   // take |src[j] − src[i]| in place of src[j], for row i
+}
+
+// Apply writes p · src to dst, which must be another panel.
+func (p Product) Apply(dst, src Panel, w Write) {
+	dst.Space.readAcross(src.layers[0])
+	dst.Space.queue(shard.Task{Product: &shard.Product{
+		Dst: dst.layers[0], Matrix: p.Matrix.id, Diagonal: p.Diagonal.id, Factors: p.Factors.id,
+		Alpha: w.Alpha, Keep: w.Keep, Distance: p.Distance,
+	}}, dst.layers[0])
+}
+
+// Fold sets each row of dst to the termwise product, or with spread the range, of the rows of src that m lists for it.
+func Fold(dst Panel, m Matrix, src Panel, spread bool) {
+	dst.Space.readAcross(src.layers[0])
+	dst.Space.queue(shard.Task{Fold: &shard.Fold{Dst: dst.layers[0], Matrix: m.id, Range: spread}}, dst.layers[0])
+}
+
+// Uniform returns a panel of numbers between 0 and 1 that depend only on the stream and each row's key.
+func (sp *Space) Uniform(stream uint64) Panel { return sp.random(stream, false) }
+
+// Normal is [Space.Uniform] for standard normal numbers.
+func (sp *Space) Normal(stream uint64) Panel { return sp.random(stream, true) }
+
+func (sp *Space) random(stream uint64, normal bool) Panel {
+	keys, p := sp.base.loadKeys(), sp.NewPanel()
+	for l, id := range p.layers {
+		sp.queue(shard.Task{Random: &shard.Random{Dst: id, Keys: keys, Stream: kernel.Mix(stream) + uint64(l), Normal: normal}}, id)
+	}
+	return p
+}

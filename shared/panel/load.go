@@ -1,0 +1,86 @@
+package panel
+
+import (
+	"github.com/graphfuse/graphfuse/shared/graph"
+	"github.com/graphfuse/graphfuse/shared/parallel"
+	"github.com/graphfuse/graphfuse/shared/shard"
+)
+
+// Matrix is a sparse matrix whose rows are on the blocks.
+type Matrix struct{ id shard.ID }
+
+// Column is one number for each row of a space. Its zero value is no column.
+type Column struct{ id shard.ID }
+
+// LoadMatrix sends each block its rows of m.
+func (sp *Space) LoadMatrix(m graph.Matrix) Matrix {
+	return Matrix{sp.load(sp.newID(), func(load *shard.Load, lo, hi int) (err error) {
+		load.Matrix, err = m.Rows(lo, hi)
+		return err
+	})}
+}
+
+// LoadColumn sends each block its values, which must not change afterwards. Nil gives no column.
+func (sp *Space) LoadColumn(values []float64) Column {
+	if values == nil {
+		return Column{}
+	}
+	return Column{sp.load(sp.newID(), func(load *shard.Load, lo, hi int) error {
+		load.Values = values[lo:hi]
+		return nil
+	})}
+}
+
+// LoadPanels returns the matrix with the given columns and entries. Entry is called from several goroutines.
+func (sp *Space) LoadPanels(columns int, entry func(row, column int) float64) []Panel {
+	panels := sp.NewPanels(Count(columns))
+	for i, p := range panels {
+		p.Store(min(Width, columns-i*Width), func(row, column int) float64 { return entry(row, i*Width+column) })
+	}
+	return panels
+}
+
+// Store sets the panel's first columns, and clears the rest. Entry is called from several goroutines.
+func (p Panel) Store(columns int, entry func(row, column int) float64) {
+	for l, id := range p.layers {
+		first := l * p.Space.base.Rows()
+		p.Space.load(id, func(load *shard.Load, lo, hi int) error {
+			load.Values = make([]float64, (hi-lo)*Width)
+			for row := lo; row < hi; row++ {
+				for column := range columns {
+					load.Values[(row-lo)*Width+column] = entry(first+row, column)
+				}
+			}
+			return nil
+		})
+	}
+}
+
+func (sp *Space) loadKeys() shard.ID {
+	if sp.keys == 0 {
+		sp.keys = sp.load(sp.newID(), func(load *shard.Load, lo, hi int) error {
+			load.Keys = make([]uint64, hi-lo)
+			for i := range load.Keys {
+				load.Keys[i] = sp.key(lo + i)
+			}
+			return nil
+		})
+	}
+	return sp.keys
+}
+
+// load sends one block's data at a time on each thread, so that little is in memory at once.
+func (sp *Space) load(target shard.ID, fill func(load *shard.Load, lo, hi int) error) shard.ID {
+	sp.flush()
+	sp.versions[target]++
+	if sp.err == nil {
+		sp.err = parallel.For(sp.ctx, sp.Blocks(), func(_, b int) error {
+			load := &shard.Load{Block: b, Target: target}
+			if err := fill(load, sp.bounds[b], sp.bounds[b+1]); err != nil {
+				return err
+			}
+			return sp.executor.Load(sp.ctx, load)
+		})
+	}
+	return target
+}
