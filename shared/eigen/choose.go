@@ -7,26 +7,23 @@ import (
 
 // choice is the state of choosing how many pairs to keep.
 type choice struct {
-	Open  bool      // the values are still too rough
+	Stage int
 	Scree []float64 // at the last look
 	At    int       // the products by then
-	// Exact is set when rough values would not do, so that all are solved for first.
-	Exact bool
 }
 
-// reopens reports whether a choice made on rough values must be made again on exact ones.
-func (c *choice) reopens(copiesMayBeMissing bool) bool {
-	if c.Scree == nil || c.Exact || !copiesMayBeMissing {
-		return false
-	}
-	c.Exact = true
-	return true
-}
+// The stages of a choice.
+const (
+	final       = iota // Wanted stands
+	rough              // the values are not yet good enough to choose from
+	provisional        // Wanted stands unless a value turns out to be much repeated
+	exact              // it did, so the choice waits until all the values have converged
+)
 
 // choose settles Wanted once the values' remaining drift could not change it.
 func (s *solver) choose(pairs []pair) {
 	c := &s.Choice
-	if !c.Open {
+	if c.Stage != rough {
 		return
 	}
 	scree, hoped, drift := s.scree(pairs), make([]float64, s.problem.Count), math.Inf(1)
@@ -44,7 +41,7 @@ func (s *solver) choose(pairs []pair) {
 	c.Scree, c.At = scree, s.Products
 	kept, span := s.problem.Choose(scree), max(scree[0]-scree[len(scree)-1], s.problem.Tol*scree[0])
 	if s.exhausted() || drift <= 0.005*span || (drift <= 0.1*span && s.problem.Choose(hoped) == kept) {
-		s.Wanted, c.Open = kept, false
+		s.Wanted, c.Stage = kept, provisional
 	}
 }
 

@@ -2,6 +2,7 @@ package eigen
 
 import (
 	"math"
+	"slices"
 )
 
 // search is the hunt for copies of a repeated value that earlier starts could not reveal.
@@ -16,7 +17,7 @@ func (s *solver) settled(pairs []pair) bool {
 	if s.exhausted() {
 		return true
 	}
-	if s.Choice.Open || len(pairs) <= s.Wanted {
+	if s.Choice.Stage == rough || len(pairs) <= s.Wanted {
 		return false
 	}
 	kind := s.problem.Kind
@@ -53,20 +54,23 @@ func (s *solver) searchedEnough(beyond float64, pairs []pair) bool {
 
 // lookFurther makes another random start if the last one may have left copies unseen.
 func (s *solver) lookFurther(pairs []pair) bool {
-	suspect := s.suspect(pairs, s.Wanted)
-	if s.Choice.reopens(s.suspect(pairs, s.problem.Count) > 0) {
-		s.Wanted = s.problem.Count
-		s.Filter, suspect = filter{}, 0
-	} else if suspect == 0 {
+	count := s.Wanted
+	if s.Choice.Stage == provisional {
+		count = s.problem.Count
+	}
+	suspect := s.suspect(pairs, count)
+	if suspect == 0 {
 		return false
+	}
+	if s.Choice.Stage == provisional {
+		// The scree may have lacked copies too, so all of it is solved for before choosing again.
+		s.Wanted, s.Choice.Stage, s.Filter = count, exact, filter{}
 	} else if s.Filter.Degree == 0 {
 		s.Filter = s.chooseFilter(pairs)
 	}
 	s.Search = search{Suspect: suspect, Since: s.Products}
-	for _, p := range pairs[:min(len(pairs), s.Wanted)] {
-		if suspect > 0 {
-			s.Search.Known = append(s.Search.Known, p.value)
-		}
+	for _, p := range s.converged(pairs, s.Wanted, 1) {
+		s.Search.Known = append(s.Search.Known, p.value)
 	}
 	s.startAfresh(pairs, s.random())
 	return true
@@ -80,9 +84,11 @@ func (s *solver) suspect(pairs []pair, count int) float64 {
 	if len(pairs) >= count {
 		cut = kind.size(pairs[count-1].value)
 	}
-	for i := min(len(pairs), count) - 1; i >= 0; i-- {
-		value := pairs[i].value
-		if kind.size(value) <= cut*(1+2*tol) || s.null(pairs[i], pairs) {
+	// Ritz values that are still far off come in eights, whatever the spectrum.
+	found := s.converged(pairs, count, 30)
+	for _, candidate := range slices.Backward(found) {
+		value := candidate.value
+		if kind.size(value) <= cut*(1+2*tol) || s.null(candidate, pairs) {
 			continue
 		}
 		near := func(other float64) int {
@@ -92,7 +98,7 @@ func (s *solver) suspect(pairs []pair, count int) float64 {
 			return 0
 		}
 		gained := 0
-		for _, p := range pairs[:min(len(pairs), count)] {
+		for _, p := range found {
 			gained += near(p.value)
 		}
 		for _, known := range s.Search.Known {

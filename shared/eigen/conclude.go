@@ -13,10 +13,11 @@ import (
 // conclude returns the solution if the wanted pairs pass on their true residuals.
 // Otherwise it starts afresh from those that failed, and returns none.
 func (s *solver) conclude(pairs []pair) (*Solution, error) {
-	if s.Choice.Exact {
+	if s.Choice.Stage == exact {
 		s.Choice.Scree = s.scree(pairs)
-		s.Wanted, s.problem.Count = s.problem.Choose(s.Choice.Scree), 0
+		s.Wanted = s.problem.Choose(s.Choice.Scree)
 	}
+	s.Choice.Stage = final
 	rank := 0
 	for rank < min(len(pairs), s.Wanted) && !s.null(pairs[rank], pairs) {
 		rank++
@@ -40,7 +41,7 @@ func (s *solver) conclude(pairs []pair) (*Solution, error) {
 		return nil, s.giveUp(worst)
 	}
 	s.Failures++
-	s.Filter, s.Search.Suspect, s.Choice.Exact = filter{}, 0, false
+	s.Filter, s.Search.Suspect = filter{}, 0
 	s.startAfresh(pairs, s.blend(pairs))
 	return nil, nil
 }
@@ -103,14 +104,17 @@ func (s *solver) overlaps(panels int) *mat.Dense {
 // verify multiplies the basis, which now holds just these pairs, by the operator.
 // It corrects their values and residuals, and returns the worst relative residual.
 func (s *solver) verify(pairs []pair) (worst float64) {
-	values := make([]float64, len(pairs))
+	operator, values := s.problem.Operator, make([]float64, len(pairs))
+	if s.problem.Verifier != nil {
+		operator = s.problem.Verifier()
+	}
 	for i := range pairs {
 		values[i], pairs[i].y = pairs[i].value, make([]float64, s.size()*width)
 		pairs[i].y[i] = 1
 	}
 	for i, u := range s.panels[:s.size()] {
 		own := pairs[i*width : min(len(pairs), (i+1)*width)]
-		for c, relative := range s.residuals(u, own, panel.Diagonal(values, i), math.Abs(values[0])) {
+		for c, relative := range s.residuals(operator, u, own, panel.Diagonal(values, i), math.Abs(values[0])) {
 			own[c].residual = relative * s.problem.Kind.unit(own[c].value, values[0])
 			worst = max(worst, relative)
 		}
@@ -119,11 +123,11 @@ func (s *solver) verify(pairs []pair) (worst float64) {
 }
 
 // residuals returns the relative residuals of one panel's pairs, and makes their values Rayleigh quotients.
-func (s *solver) residuals(u panel.Panel, pairs []pair, values *mat.DiagDense, first float64) []float64 {
+func (s *solver) residuals(operator Operator, u panel.Panel, pairs []pair, values *mat.DiagDense, first float64) []float64 {
 	// image returns A·x + sign·x·values, and its Gram matrix with u and itself.
 	image := func(x panel.Panel, sign float64) (panel.Panel, *mat.Dense) {
 		r := x.Space.NewPanel()
-		s.problem.Operator.Apply(r, x, panel.Set)
+		operator.Apply(r, x, panel.Set)
 		panel.Combine([]panel.Panel{r}, []panel.Panel{x}, values, panel.Add(sign))
 		return r, panel.Gram([]panel.Panel{u, r}, r)
 	}

@@ -19,6 +19,9 @@ func Norm(problem Problem) (float64, error) {
 			return 0, err
 		}
 		top := pairs[0]
+		if s.null(top, pairs) {
+			return 0, nil
+		}
 		size, bound := problem.Kind.size(top.value), top.residual
 		if len(pairs) > width {
 			// The block has taken out the next seven; a gap no wider than the residual says nothing.

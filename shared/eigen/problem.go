@@ -40,6 +40,11 @@ type Problem struct {
 	Tol  float64
 	Seed uint64
 
+	// Cancelled is the squared norm of any terms that cancel inside the operator, as centring does.
+	// Their rounding errors must not be taken for small eigenvalues.
+	Cancelled float64
+	// Verifier, if set, gives the operator for each check of the true residuals, which can then measure more.
+	Verifier func() Operator
 	// Choose, if set, is shown rough values of all Count σ and says how many to keep.
 	Choose func(singular []float64) int
 	// Checkpoints, if set, is offered the solver's state at each restart.

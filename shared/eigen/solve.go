@@ -63,17 +63,23 @@ func Solve(ctx context.Context, problem Problem) (*Solution, error) {
 }
 
 func newSolver(problem Problem) *solver {
-	return &solver{problem: problem, Wanted: problem.Count, Choice: choice{Open: problem.Choose != nil}, Best: math.Inf(1)}
+	s := &solver{problem: problem, Wanted: problem.Count, Best: math.Inf(1)}
+	if problem.Choose != nil {
+		s.Choice.Stage = rough
+	}
+	return s
 }
 
 // begin resumes from a checkpoint, or starts at random.
 func (s *solver) begin() (err error) {
 	if s.problem.Checkpoints != nil {
-		s.panels, err = s.problem.Checkpoints.Restore(s, s.problem.Space)
+		saved := solver{problem: s.problem}
+		if saved.panels, err = s.problem.Checkpoints.Restore(&saved, s.problem.Space); len(saved.panels) > 0 {
+			*s = saved
+			return err
+		}
 	}
-	if err == nil && len(s.panels) == 0 {
-		s.replaceNext(s.random())
-	}
+	s.replaceNext(s.random())
 	return err
 }
 
@@ -132,19 +138,25 @@ func (s *solver) advance() ([]pair, error) {
 
 // beyondFloat32 reports whether the last wanted value drowns in the rounding of the first.
 func (s *solver) beyondFloat32(pairs []pair) bool {
-	if s.problem.Space.Double() || s.Choice.Open {
-		return false
+	last := 0
+	if s.Choice.Stage != rough {
+		last = min(len(pairs), s.Wanted) - 1
 	}
-	return pairs[min(len(pairs), s.Wanted)-1].reach < 1e-5*math.Abs(pairs[0].value)
+	return !s.problem.Space.Double() && pairs[last].reach < 1e-5*s.magnitude(pairs)
+}
+
+// magnitude returns what the operator's rounding errors are relative to.
+func (s *solver) magnitude(pairs []pair) float64 {
+	largest := max(math.Abs(pairs[0].value), math.Abs(pairs[len(pairs)-1].value))
+	return max(largest, math.Sqrt(largest*s.problem.Cancelled))
 }
 
 // null reports whether a pair is past the operator's rank.
 func (s *solver) null(p pair, pairs []pair) bool {
-	first := math.Abs(pairs[0].value)
 	if s.problem.Kind == Positive {
-		return p.reach <= 1e-11*max(first, math.Abs(pairs[len(pairs)-1].value))
+		return p.reach <= 1e-11*s.magnitude(pairs)
 	}
-	return p.reach <= 2e-14*first
+	return p.reach <= 2e-14*s.magnitude(pairs)
 }
 
 // excess returns a pair's estimated residual over the one to aim for.
@@ -154,6 +166,11 @@ func (s *solver) excess(p pair, pairs []pair) float64 {
 	}
 	aim := 0.9 * s.problem.Tol / float64(int(1)<<s.Failures)
 	return p.residual / (aim * s.problem.Kind.unit(p.value, pairs[0].value))
+}
+
+// converged returns those of the first count pairs whose excess is within a bound.
+func (s *solver) converged(pairs []pair, count int, bound float64) []pair {
+	return slices.DeleteFunc(slices.Clone(pairs[:min(len(pairs), count)]), func(p pair) bool { return s.excess(p, pairs) > bound })
 }
 
 func (s *solver) worstExcess(pairs []pair) (worst float64) {
@@ -175,7 +192,7 @@ func (s *solver) proceed(pairs []pair, excess float64) error {
 	if s.size() < s.limit() {
 		return nil
 	}
-	if s.Filter.Degree == 0 && !s.Choice.Open && excess > Far && s.startFiltered(pairs) {
+	if s.Filter.Degree == 0 && s.Choice.Stage != rough && excess > Far && s.startFiltered(pairs) {
 		return nil
 	}
 	// Ritz vectors beyond the wanted ones widen the gap that convergence depends on.
@@ -221,7 +238,7 @@ func (s *solver) blend(pairs []pair) panel.Panel {
 
 // startAfresh keeps the wanted pairs that have converged, and begins a new Krylov sequence.
 func (s *solver) startAfresh(pairs []pair, start panel.Panel) {
-	locked := slices.DeleteFunc(slices.Clone(pairs[:min(len(pairs), s.Wanted)]), func(p pair) bool { return s.excess(p, pairs) > 1 })
+	locked := s.converged(pairs, s.Wanted, 1)
 	for i := range locked {
 		locked[i].filtered = s.Filter.at(locked[i].value)
 	}

@@ -53,20 +53,25 @@ type Embedding struct {
 	Dissimilarity string `json:"dissimilarity,omitempty" methods:"mds" choices:"path,dice" help:"distance between vertices (default path)"`
 	Coordinates   string `json:"coordinates,omitempty" methods:"correspondence" choices:"principal,standard,symmetric" help:"scaling of the axes (default principal)"`
 
-	Combine  string `json:"combine,omitempty" methods:"centroid" choices:"mean,product,difference" help:"an edge's vector from its members' (default mean)"`
-	Subgraph string `json:"subgraph,omitempty" methods:"centroid" choices:"incident,ego" help:"the edges that a vertex averages (default incident)"`
-	Vectors  string `json:"vectors,omitempty" methods:"centroid" help:"starting vectors: covariates, random, both, or a file (default covariates if any, else random)"`
-	Rounds   int    `json:"rounds,omitempty" methods:"centroid" min:"1" max:"1000" help:"times the result is fed back in (default 1; for mean, 4 from covariates and 16 from random vectors)"`
+	Combine  string  `json:"combine,omitempty" methods:"centroid" choices:"mean,product,difference" help:"an edge's vector from its members' (default mean)"`
+	Subgraph string  `json:"subgraph,omitempty" methods:"centroid" choices:"incident,ego" help:"the edges that a vertex averages (default incident)"`
+	Vectors  string  `json:"vectors,omitempty" methods:"centroid" help:"starting vectors: covariates, random, both, or a file (default covariates if any, else random)"`
+	Rounds   int     `json:"rounds,omitempty" methods:"centroid" min:"1" max:"1000" help:"times the result is fed back in (default 1; for mean, 4 from covariates and 16 from random vectors)"`
+	Keep     float64 `json:"keep,omitempty" methods:"centroid" min:"0" max:"1" help:"share of the starting vectors mixed back in after each round (default 0)"`
+	Unit     bool    `json:"unit,omitempty" methods:"centroid" help:"start from vectors of length 1; those of covariates are then principal components"`
 
 	// CombineFunc replaces Combine in Go programs. It writes an edge's vector
 	// from its members' vectors, and is called from several goroutines.
-	CombineFunc func(edge []float64, members [][]float64) `json:"-"`
+	CombineFunc func(edge []float64, members [][]float64) `json:"-" msgpack:"-"`
 }
 
 // WithDefaults returns e with every unset setting of its method filled in.
 // Attributes says whether the job has covariates or features.
 func (e Embedding) WithDefaults(attributes bool) Embedding {
 	e.Method = cmp.Or(e.Method, Joint)
+	if e.Reference != "" {
+		return e // the saved result has the rest
+	}
 	e.Scale = cmp.Or(e.Scale, ScaleDegree)
 	e.Transform = cmp.Or(e.Transform, "none")
 	e.Tol = cmp.Or(e.Tol, 1e-4)
@@ -74,7 +79,9 @@ func (e Embedding) WithDefaults(attributes bool) Embedding {
 	case MDS:
 		e.Dissimilarity = cmp.Or(e.Dissimilarity, "path")
 	case Correspondence:
-		e.Coordinates = cmp.Or(e.Coordinates, "principal")
+		if e.Scale == ScaleDegree {
+			e.Coordinates = cmp.Or(e.Coordinates, "principal")
+		}
 	case Centroid:
 		e.centroidDefaults(attributes)
 	default:

@@ -1,5 +1,7 @@
 package kernel
 
+import "math"
+
 // Multiply multiplies panel dst by src, term by term.
 func Multiply[T Float](dst, src []T) {
 	for i := range len(dst) / Width {
@@ -21,11 +23,26 @@ func Fold[T Float](dst, src []T, offsets []int64, columns []int32, spread bool) 
 		case spread:
 			foldRange(out, src, members)
 		default:
-			*out = *row(src, int(members[0]))
-			for _, j := range members[1:] {
-				Multiply(out[:], row(src, int(j))[:])
-			}
+			foldProduct(out, src, members)
 		}
+	}
+}
+
+// foldProduct stops a float64 product from shrinking past 10⁻²⁹⁰, so that a caller can tell underflow from a true zero.
+func foldProduct[T Float](out *[Width]T, src []T, members []int32) {
+	const least = 1e-290
+	product := [Width]float64{1, 1, 1, 1, 1, 1, 1, 1}
+	for _, j := range members {
+		for c, x := range row(src, int(j)) {
+			next := product[c] * float64(x)
+			if math.Abs(next) < least && x != 0 && product[c] != 0 {
+				next = math.Copysign(least, next)
+			}
+			product[c] = next
+		}
+	}
+	for c, x := range product {
+		out[c] = T(x)
 	}
 }
 

@@ -123,3 +123,53 @@ func (sp *Space) random(stream uint64, normal bool) Panel {
 	}
 	return p
 }
+
+// Times returns t · m.
+func (t Tall) Times(m mat.Matrix) Tall {
+	_, columns := m.Dims()
+	product := t.Panels[0].Space.NewTall(columns)
+	Combine(product.Panels, t.Panels, m, Set)
+	return product
+}
+
+// Cross returns tᵀ · other.
+func (t Tall) Cross(other Tall) *mat.Dense {
+	return Gram(t.Panels, other.Panels...).Slice(0, t.Columns, 0, other.Columns).(*mat.Dense)
+}
+
+// Join returns the matrices side by side, and frees them.
+func Join(parts ...Tall) Tall {
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	var joined Tall
+	for _, part := range parts {
+		for i, p := range part.Panels {
+			joined.appendColumns(p, min(Width, part.Columns-i*Width))
+		}
+	}
+	return joined
+}
+
+// appendColumns takes over a panel's leading columns, shifting them if t's last panel has room.
+func (t *Tall) appendColumns(p Panel, columns int) {
+	used := t.Columns % Width
+	t.Columns += columns
+	t.Panels = append(t.Panels, p)
+	if used == 0 {
+		return
+	}
+	shift := mat.NewDense(2*Width, 2*Width, nil)
+	for c := range used {
+		shift.Set(c, c, 1)
+	}
+	for c := range columns {
+		shift.Set(Width+c, used+c, 1)
+	}
+	pair := t.Panels[len(t.Panels)-2:]
+	Combine(pair, pair, shift, Set)
+	if len(t.Panels) > Count(t.Columns) {
+		Free(p)
+		t.Panels = t.Panels[:len(t.Panels)-1]
+	}
+}

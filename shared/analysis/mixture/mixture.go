@@ -7,7 +7,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-
 	"github.com/graphfuse/graphfuse/shared/analysis/tall"
 	"github.com/graphfuse/graphfuse/shared/parallel"
 )

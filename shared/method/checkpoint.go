@@ -1,0 +1,95 @@
+package method
+
+import (
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/vmihailenco/msgpack/v5"
+	"github.com/zeebo/xxh3"
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/graphfuse/graphfuse/shared/eigen"
+	"github.com/graphfuse/graphfuse/shared/panel"
+	"github.com/graphfuse/graphfuse/shared/raw"
+)
+
+// checkpointFormat is part of a checkpoint's name, so that another release's is passed over.
+const checkpointFormat = 1
+
+// checkpointEvery is the least time between checkpoints. Slow ones are spaced further.
+var checkpointEvery = 20 * time.Second
+
+// checkpoint keeps one solve in the job's [Checkpoints], as a MessagePack stream:
+// the operator's fingerprint, the solver's state, a count, and that many panels.
+type checkpoint struct {
+	*run
+	problem eigen.Problem
+	name    string
+	due     time.Time
+}
+
+func (r *run) checkpoints(problem eigen.Problem) eigen.Checkpoints {
+	if r.env.Checkpoints == nil {
+		return nil
+	}
+	// The first and last ids tell a file whose rows have been reordered.
+	ids := r.data.IDs
+	solve := fmt.Sprint(checkpointFormat, r.solves, r.session.Double(), problem.Count, problem.Tol, problem.Seed, problem.Choose == nil,
+		problem.Space.Rows(), problem.Operator.Cost(), r.Method, r.Scale, r.BlockWeights, ids.At(0), ids.At(ids.Len()-1))
+	return &checkpoint{r, problem, fmt.Sprintf("solve-%x", xxh3.HashString(solve)), time.Now().Add(checkpointEvery)}
+}
+
+// fingerprint tells operators apart by what they do to a fixed panel.
+func (c *checkpoint) fingerprint() []float64 {
+	probe, image := c.problem.Space.Normal(0), c.problem.Space.NewPanel()
+	defer panel.Free(probe, image)
+	c.problem.Operator.Apply(image, probe, panel.Set)
+	return panel.Gram([]panel.Panel{probe}, image).RawMatrix().Data
+}
+
+// Offer saves the solve if it is time to.
+func (c *checkpoint) Offer(state any, panels []panel.Panel) error {
+	start := time.Now()
+	if start.Before(c.due) {
+		return nil
+	}
+	err := c.env.Checkpoints.Save(c.ctx, c.name, func(w io.Writer) error {
+		encoder := msgpack.NewEncoder(w)
+		err := encoder.EncodeMulti(c.fingerprint(), state, len(panels))
+		for i := 0; i < len(panels) && err == nil; i++ {
+			numbers := panel.Tall{Panels: panels[i : i+1], Columns: panel.Width}.Gather().RawMatrix().Data
+			if err = c.session.Err(); err == nil {
+				err = encoder.Encode(raw.Slice[float64](numbers))
+			}
+		}
+		return err
+	})
+	c.due = time.Now().Add(max(checkpointEvery, 10*time.Since(start)))
+	return err
+}
+
+// Restore loads the last checkpoint of this very operator. One that cannot be read is as good as none.
+func (c *checkpoint) Restore(state any, space *panel.Space) ([]panel.Panel, error) {
+	file, err := c.env.Checkpoints.Open(c.ctx, c.name)
+	if file == nil {
+		return nil, err
+	}
+	defer file.Close()
+	var saved []float64
+	var count int
+	decoder, now := msgpack.NewDecoder(file), c.fingerprint()
+	if decoder.Decode(&saved) != nil || len(saved) != len(now) || floats.Distance(saved, now, 2) > 1e-5*floats.Norm(now, 2) || decoder.DecodeMulti(state, &count) != nil {
+		return nil, c.session.Err()
+	}
+	panels := space.NewPanels(count)
+	for _, p := range panels {
+		var numbers raw.Slice[float64]
+		if decoder.Decode(&numbers) != nil || len(numbers) != space.Rows()*panel.Width {
+			panel.Free(panels...)
+			return nil, c.session.Err()
+		}
+		p.Store(panel.Width, func(row, column int) float64 { return numbers[row*panel.Width+column] })
+	}
+	return panels, c.session.Err()
+}
