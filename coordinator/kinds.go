@@ -3,9 +3,11 @@ package coordinator
 import (
 	"cmp"
 	"context"
+	"fmt"
 
 	"github.com/graphfuse/graphfuse/shared/ingest"
 	"github.com/graphfuse/graphfuse/shared/job"
+	"github.com/graphfuse/graphfuse/shared/machine"
 	"github.com/graphfuse/graphfuse/shared/method"
 	"github.com/graphfuse/graphfuse/shared/progress"
 	"github.com/graphfuse/graphfuse/shared/result"
@@ -16,6 +18,11 @@ func (r *run) compute(ctx context.Context) (*result.Result, error) {
 	switch r.job.Kind {
 	case job.Sample:
 		return r.sample(ctx)
+	case job.Align:
+		r.enter(ctx, progress.Solve)
+		return method.Align(ctx, r.env(), r.job)
+	case job.Embed:
+		return r.onInputs(ctx, r.job, r.embed)
 	case job.Inspect:
 		return r.onInputs(ctx, r.job, r.inspect)
 	}
@@ -49,11 +56,24 @@ func (r *run) onInputs(ctx context.Context, j job.Job, solve func(context.Contex
 	return made, nil
 }
 
+func (r *run) embed(ctx context.Context, input *ingest.Input, j job.Job) (*result.Result, error) {
+	embedding, err := method.Embed(ctx, r.env(), input.Dataset, j.Embedding)
+	if err != nil {
+		return nil, err
+	}
+	made := &result.Result{Embedding: embedding}
+	n, d := embedding.Positions.Dims()
+	made.Summary.Answer = []string{fmt.Sprintf("Embedded %d vertices in %d dimension%s.", n, d, "s"[:min(1, d-1)])}
+	return made, nil
+}
+
 func (r *run) inspect(ctx context.Context, input *ingest.Input, j job.Job) (*result.Result, error) {
 	if err := input.Measure(ctx); err != nil {
 		return nil, err
 	}
 	made := &result.Result{}
+	made.Summary.MemoryBytes = method.Estimate(input.Dataset, j.Embedding)
+	made.Summary.Answer = []string{fmt.Sprintf("With --method %s and --dim %s, the solve needs about %s of memory. This machine has %s.",
+		j.Method, j.Dim, machine.Size(made.Summary.MemoryBytes), machine.Size(machine.Memory()))}
 	return made, nil
 }
-

@@ -56,14 +56,14 @@ type part struct {
 
 // describe turns the dataset into blocks: graphs, then covariates, then features.
 func (t *task) describe(ctx context.Context) error {
-	for _, series := range inSeries(t.data.Graphs, func(g graph.Graph) string { return g.Series }) {
+	for _, series := range inSeries(t.data.Graphs, graphSeries) {
 		b, err := t.graphBlock(ctx, series)
 		if err != nil {
 			return err
 		}
 		t.blocks = append(t.blocks, b)
 	}
-	for _, series := range inSeries(t.data.Tables, func(table graph.Table) string { return table.Series }) {
+	for _, series := range inSeries(t.data.Tables, tableSeries) {
 		t.blocks = append(t.blocks, t.tableBlock(series))
 	}
 	for _, features := range t.data.Features {
@@ -154,3 +154,11 @@ func (p *part) centre(totals []float64) {
 		floats.Mul(totals, p.right)
 	}
 }
+
+// Blocks returns how many block weights a dataset takes.
+func Blocks(data *graph.Dataset) int {
+	return len(inSeries(data.Graphs, graphSeries)) + len(inSeries(data.Tables, tableSeries)) + len(data.Features)
+}
+
+func graphSeries(g graph.Graph) string     { return g.Series }
+func tableSeries(table graph.Table) string { return table.Series }

@@ -61,6 +61,7 @@ func (s *Session) Finish(kept []Panel) error {
 			keep[id] = true
 		}
 	}
+	s.flush() // a slower host may still be pulling the pending step's source
 	s.pending.Drop = slices.DeleteFunc(s.held, func(id shard.ID) bool { return keep[id] })
 	s.held = nil
 	s.flush()
