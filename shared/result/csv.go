@@ -4,9 +4,11 @@ import (
 	"context"
 	"io"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/graphfuse/graphfuse/shared/format/cell"
 	"github.com/graphfuse/graphfuse/shared/parallel"
 	"github.com/graphfuse/graphfuse/shared/progress"
 )
@@ -66,33 +68,24 @@ func (c *Column) appendCell(text []byte, row int) []byte {
 }
 
 // AppendText appends one CSV cell. A cell that a spreadsheet would run gains a leading apostrophe.
-func AppendText(text []byte, cell string) []byte {
-	if isFormula(cell) {
-		cell = "'" + cell
+func AppendText(text []byte, value string) []byte {
+	start := len(text)
+	if text = append(text, value...); cell.Formula(text[start:]) {
+		text = slices.Insert(text, start, '\'')
 	}
-	if !needsQuotes(cell) {
-		return append(text, cell...)
+	if !needsQuotes(value) {
+		return text
 	}
-	text = append(text, '"')
-	text = append(text, strings.ReplaceAll(cell, `"`, `""`)...)
-	return append(text, '"')
-}
-
-// isFormula looks past apostrophes, so that a reader can always take one off again.
-func isFormula(cell string) bool {
-	cell = strings.TrimLeft(cell, "'")
-	if cell == "" {
-		return false
-	}
-	return cell[0] == '=' || (cell[0] == '+' || cell[0] == '-' || cell[0] == '@') && strings.ContainsAny(cell, "(|!")
+	escaped := strings.ReplaceAll(string(text[start:]), `"`, `""`)
+	return append(append(append(text[:start], '"'), escaped...), '"')
 }
 
 // needsQuotes also covers what other readers take for a separator or a comment.
-func needsQuotes(cell string) bool {
-	for i := range len(cell) {
-		if c := cell[i]; c < ' ' || c == '"' || c == ',' || c == ';' {
+func needsQuotes(value string) bool {
+	for i := range len(value) {
+		if c := value[i]; c < ' ' || c == '"' || c == ',' || c == ';' {
 			return true
 		}
 	}
-	return cell != "" && (cell[0] == '#' || cell[0] == '%' || cell[0] == ' ' || cell[len(cell)-1] == ' ')
+	return value != "" && (value[0] == '#' || value[0] == '%' || value[0] == ' ' || value[len(value)-1] == ' ')
 }
