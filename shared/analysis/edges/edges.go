@@ -3,90 +3,33 @@ package edges
 import (
 	"iter"
 	"math"
+	"slices"
 
 	"github.com/graphfuse/graphfuse/shared/graph"
 )
 
-// Network is a graph held in memory, which can travel in a batch.
-type Network struct {
-	Shape graph.Shape
-	Out   *graph.CSR
-	In    *graph.CSR // nil when undirected
+// rows builds a matrix one row after another.
+type rows struct{ *graph.CSR }
+
+func newRows(columns, entries int) rows {
+	return rows{&graph.CSR{Width: columns, Offsets: []int64{0}, Columns: make([]int32, 0, entries)}}
 }
 
-// Load brings a graph into memory.
-func Load(g graph.Graph) (n Network, err error) {
-	n.Shape = g.Shape
-	if n.Out, err = graph.Whole(g.Out); err == nil && g.Shape != graph.Undirected {
-		n.In, err = graph.Whole(g.In)
+// add skips a zero, and stores weights only from the first that is not 1.
+func (r rows) add(column int, weight float64) {
+	if weight == 0 {
+		return
 	}
-	return n, err
-}
-
-// Transpose returns the matrix whose rows list each target's sources.
-func (n Network) Transpose() *graph.CSR {
-	if n.In == nil {
-		return n.Out
+	if weight != 1 && r.Weights == nil {
+		r.Weights = slices.Grow(slices.Repeat([]float64{1}, len(r.Columns)), 1+cap(r.Columns)-len(r.Columns))
 	}
-	return n.In
-}
-
-// Graph names the network.
-func (n Network) Graph(name string) graph.Graph {
-	return graph.Graph{Name: name, Shape: n.Shape, Out: n.Out, In: n.Transpose()}
-}
-
-// OneMode reports whether rows and columns are the same vertices.
-func (n Network) OneMode() bool { return n.Shape == graph.Undirected || n.Shape == graph.Directed }
-
-// Count returns how many edges there are. An undirected loop counts half.
-func (n Network) Count() int {
-	if n.Shape == graph.Undirected {
-		return len(n.Out.Columns) / 2
-	}
-	return len(n.Out.Columns)
-}
-
-// Blend returns the network whose weight at (source, target) is what weigh
-// makes of the two given networks' weights there, where either has an edge.
-// Zero is no edge. Both must have the same modes.
-func Blend(a, b Network, weigh func(source, target int, a, b float64) float64) Network {
-	blend := Network{Shape: max(a.Shape, b.Shape), Out: blendRows(a.Out, b.Out, weigh)}
-	if blend.Shape != graph.Undirected {
-		blend.In = blendRows(a.Transpose(), b.Transpose(), func(target, source int, a, b float64) float64 {
-			return weigh(source, target, a, b)
-		})
-	}
-	return blend
-}
-
-func blendRows(a, b *graph.CSR, weigh func(row, column int, a, b float64) float64) *graph.CSR {
-	rows, columns := a.Dims()
-	m := &graph.CSR{Width: columns, Offsets: make([]int64, rows+1), Columns: make([]int32, 0, max(len(a.Columns), len(b.Columns)))}
-	for i := range rows {
-		for j, weights := range Union(a, b, i) {
-			if weight := weigh(i, j, weights[0], weights[1]); weight != 0 {
-				appendEntry(m, j, weight)
-			}
-		}
-		m.Offsets[i+1] = int64(len(m.Columns))
-	}
-	return m
-}
-
-// appendEntry stores weights only from the first that is not 1.
-func appendEntry(m *graph.CSR, column int, weight float64) {
-	if weight != 1 && m.Weights == nil {
-		m.Weights = make([]float64, len(m.Columns), cap(m.Columns)+1)
-		for k := range m.Weights {
-			m.Weights[k] = 1
-		}
-	}
-	m.Columns = append(m.Columns, int32(column))
-	if m.Weights != nil {
-		m.Weights = append(m.Weights, weight)
+	r.Columns = append(r.Columns, int32(column))
+	if r.Weights != nil {
+		r.Weights = append(r.Weights, weight)
 	}
 }
+
+func (r rows) endRow() { r.Offsets = append(r.Offsets, int64(len(r.Columns))) }
 
 // Union yields, in order, each column where row i of a or of b has an entry, with the two weights.
 func Union(a, b *graph.CSR, i int) iter.Seq2[int, [2]float64] {
@@ -113,64 +56,74 @@ func Union(a, b *graph.CSR, i int) iter.Seq2[int, [2]float64] {
 	}
 }
 
-// Empty returns a network of n's shape and size with no edge.
-func (n Network) Empty() Network {
-	rows, columns := n.Out.Dims()
-	empty := Network{Shape: n.Shape, Out: &graph.CSR{Width: columns, Offsets: make([]int64, rows+1)}}
-	if n.In != nil {
-		empty.In = &graph.CSR{Width: rows, Offsets: make([]int64, columns+1)}
-	}
-	return empty
-}
-
 // Reweigh returns the network with each weight replaced. Zero drops the edge.
 func (n Network) Reweigh(weigh func(source, target int, weight float64) float64) Network {
-	return Blend(n, n.Empty(), func(source, target int, weight, _ float64) float64 { return weigh(source, target, weight) })
+	changed := Network{Shape: n.Shape, Out: reweighRows(n.Out, weigh)}
+	if n.In != nil {
+		changed.In = reweighRows(n.In, func(target, source int, weight float64) float64 { return weigh(source, target, weight) })
+	}
+	return changed
 }
 
-// Sum adds up the networks' absolute weights. One network is returned as it is.
+func reweighRows(m *graph.CSR, weigh func(row, column int, weight float64) float64) *graph.CSR {
+	changed := newRows(m.Width, len(m.Columns))
+	for i := range len(m.Offsets) - 1 {
+		columns, weights := m.Row(i)
+		for k, j := range columns {
+			changed.add(int(j), weigh(i, int(j), graph.Weight(weights, k)))
+		}
+		changed.endRow()
+	}
+	return changed.CSR
+}
+
+// Sum adds up the absolute weights of networks that have the same modes. One network is returned as it is.
 func Sum(networks []Network) Network {
 	if len(networks) == 1 {
 		return networks[0]
 	}
-	half := len(networks) / 2
-	return Blend(Sum(networks[:half]), Sum(networks[half:]), func(_, _ int, a, b float64) float64 { return math.Abs(a) + math.Abs(b) })
-}
-
-// Strengths returns the sum of each row's absolute weights.
-func Strengths(m *graph.CSR) []float64 {
-	strengths := make([]float64, len(m.Offsets)-1)
-	for i := range strengths {
-		columns, weights := m.Row(i)
-		if weights == nil {
-			strengths[i] = float64(len(columns))
-		}
-		for _, weight := range weights {
-			strengths[i] += math.Abs(weight)
-		}
+	a, b := Sum(networks[:len(networks)/2]), Sum(networks[len(networks)/2:])
+	sum := Network{Shape: max(a.Shape, b.Shape), Out: sumRows(a.Out, b.Out)}
+	if sum.Shape != graph.Undirected {
+		sum.In = sumRows(a.Transpose(), b.Transpose())
 	}
-	return strengths
+	return sum
 }
 
-// Without returns the network less the edges that drop picks.
-func (n Network) Without(drop func(source, target int) bool) Network {
-	rest := Network{Shape: n.Shape, Out: rowsWithout(n.Out, drop)}
-	if n.In != nil {
-		rest.In = rowsWithout(n.In, func(target, source int) bool { return drop(source, target) })
+func sumRows(a, b *graph.CSR) *graph.CSR {
+	sum := newRows(a.Width, len(a.Columns)+len(b.Columns))
+	for i := range len(a.Offsets) - 1 {
+		for j, weights := range Union(a, b, i) {
+			sum.add(j, math.Abs(weights[0])+math.Abs(weights[1]))
+		}
+		sum.endRow()
 	}
-	return rest
+	return sum.CSR
 }
 
-func rowsWithout(m *graph.CSR, drop func(row, column int) bool) *graph.CSR {
-	rest := &graph.CSR{Width: m.Width, Offsets: make([]int64, len(m.Offsets)), Columns: make([]int32, 0, len(m.Columns))}
-	for i := range len(m.Offsets) - 1 {
-		columns, weights := m.Row(i)
-		for k, j := range columns {
-			if !drop(i, int(j)) {
-				appendEntry(rest, int(j), graph.Weight(weights, k))
+// Exchange returns two networks of one shape after they have traded what they hold at the pairs that swap picks.
+func Exchange(a, b Network, swap func(source, target int) bool) (Network, Network) {
+	a.Out, b.Out = exchangeRows(a.Out, b.Out, swap)
+	if a.In != nil {
+		a.In, b.In = exchangeRows(a.In, b.In, func(target, source int) bool { return swap(source, target) })
+	}
+	return a, b
+}
+
+func exchangeRows(a, b *graph.CSR, swap func(row, column int) bool) (*graph.CSR, *graph.CSR) {
+	room := (len(a.Columns) + len(b.Columns)) * 9 / 16
+	first, second := newRows(a.Width, room), newRows(a.Width, room)
+	for i := range len(a.Offsets) - 1 {
+		for j, weights := range Union(a, b, i) {
+			turn := 0
+			if swap(i, j) {
+				turn = 1
 			}
+			first.add(j, weights[turn])
+			second.add(j, weights[1-turn])
 		}
-		rest.Offsets[i+1] = int64(len(rest.Columns))
+		first.endRow()
+		second.endRow()
 	}
-	return rest
+	return first.CSR, second.CSR
 }

@@ -101,9 +101,9 @@ func bestPartitions(ctx context.Context, x *tall.Matrix, sizes []int, seed uint6
 // bestModel fits every affordable form from every start, and returns the best by BIC.
 func bestModel(ctx context.Context, x *tall.Matrix, starts []partition) (*Model, error) {
 	const work = 20_000_000 // points times groups times monomials, in one step of EM
-	forms := []Form{spherical}
+	forms, finest := []Form{spherical}, starts[len(starts)-1]
 	for _, form := range []Form{diagonal, full} {
-		if x.N*starts[len(starts)-1].groups*form.terms(x.D) <= work {
+		if x.N*finest.groups*form.terms(x.D) <= work {
 			forms = append(forms, form)
 		}
 	}
@@ -111,7 +111,7 @@ func bestModel(ctx context.Context, x *tall.Matrix, starts []partition) (*Model,
 	for f, form := range forms {
 		monomials := form.monomials(x)
 		err := parallel.For(ctx, len(starts), func(_, i int) error {
-			models[f*len(starts)+i] = maximise(x, monomials, form, starts[i])
+			models[f*len(starts)+i] = maximise(x, monomials, form, starts[i], finest.variance(x))
 			return nil
 		})
 		if err != nil {
@@ -121,8 +121,8 @@ func bestModel(ctx context.Context, x *tall.Matrix, starts []partition) (*Model,
 	return slices.MinFunc(models, func(a, b *Model) int { return cmp.Compare(a.bic, b.bic) }), nil
 }
 
-// maximise runs EM from a partition.
-func maximise(x, monomials *tall.Matrix, form Form, start partition) *Model {
+// maximise runs EM from a partition. Models are comparable only under one typical variance.
+func maximise(x, monomials *tall.Matrix, form Form, start partition, typical float64) *Model {
 	const rounds, gainPerPoint = 50, 2e-3
 	shares, row := tall.New(x.N, start.groups), make([]float64, start.groups)
 	for i, label := range start.labels {
@@ -134,7 +134,7 @@ func maximise(x, monomials *tall.Matrix, form Form, start partition) *Model {
 	for range rounds {
 		moments := tall.Gram(shares, monomials)
 		for group := range start.groups {
-			form.logDensity(moments.RawRowView(group), x.D, start.variance(x))
+			form.logDensity(moments.RawRowView(group), x.D, typical)
 		}
 		model.coefficients = tall.NewFactor(moments.T())
 		before := likelihood

@@ -137,14 +137,19 @@ func CrossValidate(ctx context.Context, x *tall.Matrix, y Target) (Score, error)
 	})
 }
 
+// Rank returns how many sorted values lie below one value, a tie counting half.
+func Rank(sorted []float64, value float64) float64 {
+	below, _ := slices.BinarySearch(sorted, value)
+	upTo, _ := slices.BinarySearch(sorted, math.Nextafter(value, math.Inf(1)))
+	return float64(below+upTo) / 2
+}
+
 // AUC scores the chance that a positive outranks a negative, a tie counting half.
 func AUC(positives, negatives []float64) Score {
 	sorted := slices.Sorted(slices.Values(negatives))
 	shares := make([]float64, len(positives))
 	for i, score := range positives {
-		below, _ := slices.BinarySearch(sorted, score)
-		upTo, _ := slices.BinarySearch(sorted, math.Nextafter(score, math.Inf(1)))
-		shares[i] = float64(below+upTo) / float64(2*len(sorted))
+		shares[i] = Rank(sorted, score) / float64(len(sorted))
 	}
 	mean, deviation := stat.PopMeanStdDev(shares, nil)
 	return Score{mean, stat.StdErr(deviation, float64(len(shares))), 1 - mean}

@@ -40,6 +40,15 @@ func Gram(a, b *Matrix) *mat.Dense {
 	return mat.DenseCopyOf(padded.Slice(0, a.D, 0, b.D))
 }
 
+// Energy returns the sum of the squared entries.
+func (m *Matrix) Energy() (energy float64) {
+	for _, panel := range m.panels {
+		one := &Matrix{N: m.N, D: width, panels: [][]float32{panel}}
+		energy += mat.Trace(Gram(one, one))
+	}
+	return energy
+}
+
 // Axes returns the eigenvalues of mᵀ·m, descending, and its eigenvectors as columns.
 func Axes(m *Matrix) (energies []float64, axes *mat.Dense) {
 	var svd mat.SVD
