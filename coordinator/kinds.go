@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/graphfuse/graphfuse/shared/analysis"
 	"github.com/graphfuse/graphfuse/shared/ingest"
 	"github.com/graphfuse/graphfuse/shared/job"
 	"github.com/graphfuse/graphfuse/shared/machine"
@@ -26,7 +27,7 @@ func (r *run) compute(ctx context.Context) (*result.Result, error) {
 	case job.Inspect:
 		return r.onInputs(ctx, r.job, r.inspect)
 	}
-	return nil, job.Errorf(job.Internal, "this build cannot run %s jobs", r.job.Kind)
+	return r.onInputs(ctx, analysis.Prepare(r.job), r.analyse)
 }
 
 func (r *run) env() method.Env {
@@ -76,4 +77,8 @@ func (r *run) inspect(ctx context.Context, input *ingest.Input, j job.Job) (*res
 	made.Summary.Answer = []string{fmt.Sprintf("With --method %s and --dim %s, the solve needs about %s of memory. This machine has %s.",
 		j.Method, j.Dim, machine.Size(made.Summary.MemoryBytes), machine.Size(machine.Memory()))}
 	return made, nil
+}
+
+func (r *run) analyse(ctx context.Context, input *ingest.Input, j job.Job) (*result.Result, error) {
+	return analysis.Run(ctx, r.env(), input, j)
 }
