@@ -205,22 +205,6 @@ func (c *roles) findEnds(t *rows.Table) error {
 	if c.source == none || c.target == none || c.source == c.target {
 		return rows.Errorf(t.File, "an edge needs a column for its source and another for its target, and of the %s too few are free: name them with --source and --target, or pass --separator", counted(t.Width, "column"))
 	}
-	return c.checkEnds(t)
-}
-
-// checkEnds refuses ids that a program wrote as 7 at one end and as 7.0 at the other.
-func (c *roles) checkEnds(t *rows.Table) error {
-	digits := func(text []byte) bool { return strings.Trim(string(text), "0123456789") == "" }
-	float := func(text []byte) bool {
-		whole, ok := strings.CutSuffix(string(text), ".0")
-		return ok && digits([]byte(whole))
-	}
-	for _, ends := range [][2]int{{c.source, c.target}, {c.target, c.source}} {
-		if !t.Network && len(t.Head.Rows) > 0 && float(t.Head.Cell(0, ends[0])) && layout.All(t, ends[0], float) && layout.All(t, ends[1], digits) {
-			return t.Head.Errorf(0, "ids are text, so %s in column %s would match no whole number in column %s: save both as whole numbers",
-				rows.Quote(t.Head.Cell(0, ends[0])), rows.Quote(columnName(t, ends[0])), rows.Quote(columnName(t, ends[1])))
-		}
-	}
 	return nil
 }
 

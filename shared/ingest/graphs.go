@@ -61,6 +61,9 @@ func (r *reader) readGraphs(ctx context.Context, in job.Input) error {
 	if err := r.stream(ctx, e); err != nil {
 		return err
 	}
+	if err := e.checkFirstRow(); err != nil {
+		return err
+	}
 	if err := r.keepParts(ctx, e, stem(in), e.targets.Len()-columns); err != nil {
 		return err
 	}

@@ -112,6 +112,7 @@ func (r *reader) read(ctx context.Context) error {
 		each(j.Covariates, r.readCovariates),
 		each(j.Features, r.readFeatures),
 		r.checkFound,
+		r.checkSpellings,
 		r.space.Trim,
 		r.assembleGraphs,
 		r.assembleTables,

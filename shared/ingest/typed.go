@@ -68,7 +68,7 @@ func (k *keyed) readNumbers(c *typed, column int, whole cell.Evidence) error {
 					c.filled++
 				} else if x = math.NaN(); !cell.Missing(text) {
 					if texts, broken = texts+1, broken || cell.Broken(text); odd == nil {
-						odd = b.Errorf(i, "%s is not a finite number, like most of column %s: correct it, or pass --categorical %[3]s or --exclude %[3]s", rows.Quote(text), rows.Quote(c.name), shellWord(c.name))
+						odd = b.Errorf(i, "column %s holds numbers, but %s is not a finite one: correct it, or pass --categorical %[3]s or --exclude %[3]s", rows.Quote(c.name), rows.Quote(text), shellWord(c.name))
 					}
 				}
 				c.numbers = append(c.numbers, x)

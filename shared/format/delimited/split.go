@@ -179,7 +179,9 @@ func trim(text []byte, lo, hi int) rows.Span {
 	return rows.Span{Lo: uint32(lo), Hi: uint32(hi)}
 }
 
-func invisible(r rune) bool { return r <= ' ' || unicode.IsSpace(r) || r == '\ufeff' || r == '\u200b' }
+func invisible(r rune) bool {
+	return unicode.IsSpace(r) || r == 0 || r == '\x1a' || r == '\ufeff' || r == '\u200b'
+}
 
 // checkEncoding finds the first cell that is not UTF-8. A comment may hold anything.
 func checkEncoding(b *rows.Batch) error {

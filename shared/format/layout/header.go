@@ -25,6 +25,9 @@ func (j judge) isHeader(t *rows.Table, i int) bool {
 
 // dropTitles drops what stands above the table itself.
 func (j judge) dropTitles(t *rows.Table) {
+	if len(t.Head.Rows) > 0 && bytes.HasPrefix(t.Head.Cell(0, 0), []byte("sep=")) { // a hint for Excel
+		skip(t, 1)
+	}
 	skip(t, leadingComments(t, j))
 	skip(t, j.titles(t))
 }
@@ -190,20 +193,22 @@ func contrast(t *rows.Table, i int) (differs, alike int) {
 func likelyEdgeHeader(t *rows.Table, i int) bool {
 	head, below := t.Head, from(t, i+1)
 	names := head.Strings(i)
-	if len(names) < 2 || names[0] == "" {
-		return len(names) > 2 && names[1] != ""
-	}
-	if counting(names) {
+	differs, alike := contrast(t, i)
+	switch {
+	case len(names) < 2 || names[0] == "":
+		return len(names) > 2 && names[1] != "" && (alike == 0 || counting(names[1:]))
+	case counting(names):
 		return below.kind(0) == Text && below.kind(1) == Text
+	case differs+alike > 0:
+		return alike == 0 && (differs > 1 || !below.resembles(names[:2]) || Named(names, WeightNames...) >= 0)
 	}
-	recurs := below.holds(head.Cell(i, 0)) || below.holds(head.Cell(i, 1))
-	if differs, alike := contrast(t, i); differs+alike > 0 {
-		return alike == 0 && (!recurs || differs > 1 || Named(names, WeightNames...) >= 0)
-	}
-	if recurs || kindOf(head.Cell(i, 0)) != Text || kindOf(head.Cell(i, 1)) != Text {
-		return false
-	}
-	return vertexWord(names[0]) && vertexWord(names[1]) || unlike(below, i, 0) && unlike(below, i, 1)
+	return couldBeHeader(t, i) && (vertexWord(names[0]) || vertexWord(names[1]) || unlike(below, i, 0) && unlike(below, i, 1))
+}
+
+// couldBeHeader reports whether a row starts with two words that are like no id below them.
+func couldBeHeader(t *rows.Table, i int) bool {
+	_, alike := contrast(t, i)
+	return alike == 0 && kindOf(t.Head.Cell(i, 0)) == Text && kindOf(t.Head.Cell(i, 1)) == Text && !from(t, i+1).resembles(t.Head.Strings(i)[:2])
 }
 
 // unlike reports whether a cell of row i lacks a trait that all of many cells below it have.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/graphfuse/graphfuse/shared/format/rows"
 	"github.com/graphfuse/graphfuse/shared/job"
@@ -18,8 +19,9 @@ func Edges(ctx context.Context, t *rows.Table, r job.Reading) (*rows.Table, erro
 		}
 	}
 	j := judge{likely: likelyEdgeHeader, known: func(cells []string) bool {
-		_, _, usual := Ends(cells)
-		return usual || namesAny(cells, columns...)
+		source, _, usual := Ends(cells)
+		numbered := usual && strings.HasSuffix(cells[source], "1") // node1 and node2 may well be ids
+		return usual && (!numbered || !from(t, 0).resembles(cells[:2])) || namesAny(cells, columns...)
 	}}
 	switch {
 	case t.Network:
@@ -39,7 +41,11 @@ func Edges(ctx context.Context, t *rows.Table, r job.Reading) (*rows.Table, erro
 		return matrix(ctx, t, r, true)
 	}
 	t.Layout = job.LayoutEdges
-	return t, j.takeHeader(t, r.Header)
+	if err := j.takeHeader(t, r.Header); err != nil {
+		return nil, err
+	}
+	t.MaybeHeader = r.Header == "" && t.Names == nil && len(t.Head.Rows) > 3 && couldBeHeader(t, 0)
+	return t, nil
 }
 
 // Pairs settles the header of a table whose rows are pairs of ids.

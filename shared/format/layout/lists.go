@@ -43,7 +43,7 @@ func likelyListHeader(t *rows.Table) bool {
 	if from(t, 1).numeric(0, 2) && len(t.Head.Rows) > 1 {
 		return !slices.ContainsFunc(names, func(name string) bool { return kindOf([]byte(name)) == Number })
 	}
-	return vertexWord(names[0]) && !from(t, 1).holds([]byte(names[0])) &&
+	return vertexWord(names[0]) && !from(t, 1).resembles(names[:1]) &&
 		Named(names, "neighbors", "neighbours", "friends", "members", "targets", "member3") >= 0
 }
 

@@ -80,12 +80,12 @@ func looksLikeMatrix(t *rows.Table, j judge) bool {
 		return false
 	}
 	m := marginsOf(t, "")
+	count := len(t.Head.Rows) - m.body.lo
+	if m.width >= 3 && m.labelled && m.rowsAmongColumns() && (count == m.width-1 || m.width > 8) {
+		return m.body.kind(1) <= Number
+	}
 	if m.width < 3 || !m.body.numeric(1, m.width) {
 		return false
-	}
-	count := len(t.Head.Rows) - m.body.lo
-	if m.labelled && m.rowsAmongColumns() && (count == m.width-1 || m.width > 8) {
-		return true
 	}
 	if m.labelled || j.known(m.names) {
 		return m.names != nil && Index(m.names[0]) && m.body.kind(0) == Text && m.body.distinct(0) && !j.known(m.names)

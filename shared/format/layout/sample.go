@@ -3,6 +3,7 @@ package layout
 import (
 	"bytes"
 	"strconv"
+	"strings"
 
 	"github.com/graphfuse/graphfuse/shared/format/cell"
 	"github.com/graphfuse/graphfuse/shared/format/rows"
@@ -84,10 +85,23 @@ func (s sample) numeric(lo, hi int) bool {
 	return true
 }
 
-// holds reports whether the sample has text in its first two columns.
-func (s sample) holds(text []byte) bool {
-	other := func(cell []byte) bool { return !bytes.Equal(cell, text) }
-	return !s.all(0, other) || !s.all(1, other)
+// resembles reports whether the first two columns have an id that is one of
+// the names, but for a number at its end. A repeat of the names themselves does not count.
+func (s sample) resembles(names []string) bool {
+	const digits = "0123456789"
+	for i := s.lo; i < s.hi; i++ {
+		if string(s.Cell(i, 0)) == names[0] && string(s.Cell(i, len(names)-1)) == names[len(names)-1] {
+			continue
+		}
+		for _, name := range names {
+			for column := range 2 {
+				if stem := strings.TrimRight(name, digits); string(bytes.TrimRight(s.Cell(i, column), digits)) == stem && (stem != "" || string(s.Cell(i, column)) == name) {
+					return true
+				}
+			}
+		}
+	}
+	return false
 }
 
 func (s sample) distinct(column int) bool {

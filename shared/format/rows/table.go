@@ -26,6 +26,8 @@ type Table struct {
 	Names []string
 	// Header says whether Names came from the first row. It is nil where the format leaves no doubt.
 	Header *bool
+	// MaybeHeader is set if the first row was taken as data, for want of any sign either way.
+	MaybeHeader bool
 	// Width is the number of columns, once it is settled.
 	Width int
 	// Comment holds the cells of the last comment above the rows, which may be a header.
