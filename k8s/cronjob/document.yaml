@@ -1,0 +1,3 @@
+kind: embed
+graphs: [s3://networks/edges.csv]
+dim: 16

@@ -1,0 +1,9 @@
+# A nightly job on the standing cluster. Edit document.yaml to say what it does.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+namespace: graphfuse
+resources: [cronjob.yaml]
+components: [../image]
+configMapGenerator:
+  - name: graphfuse-cronjob
+    files: [document.yaml]
