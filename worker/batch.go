@@ -3,6 +3,7 @@ package worker
 import (
 	"context"
 
+	_ "github.com/graphfuse/graphfuse/shared/analysis" // defines batch functions
 	"github.com/graphfuse/graphfuse/shared/batch"
 	_ "github.com/graphfuse/graphfuse/shared/method" // defines batch functions
 	"github.com/graphfuse/graphfuse/shared/parallel"

@@ -15,6 +15,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/graphfuse/graphfuse/shared/job"
+	"github.com/graphfuse/graphfuse/shared/report"
 	"github.com/graphfuse/graphfuse/shared/result"
 	"github.com/graphfuse/graphfuse/shared/store"
 	"github.com/graphfuse/graphfuse/shared/wire"
@@ -27,6 +28,7 @@ type transfer struct {
 	js      jetstream.JetStream
 	objects *store.Objects
 	inputs  string            // the bucket of uploads, once it is made
+	report  bool              // draw the page here, so that it shows this machine's paths
 	remote  map[string]string // by path on this machine: the address that the service sees
 }
 
@@ -56,7 +58,7 @@ func (c Client) Run(ctx context.Context, j job.Job) (*result.Summary, error) {
 			return nil, err
 		}
 		defer folder.Discard()
-		j.Out, t.remote[out] = "", keptResult(j.ID)
+		j.Out, j.Report, t.remote[out], t.report = "", false, keptResult(j.ID), j.Report
 	}
 	status, err := t.complete(ctx, j)
 	if err != nil {
@@ -238,6 +240,13 @@ func (t *transfer) download(ctx context.Context, status Status, out string, fold
 			file.Write = t.localJob(file.Write, out)
 		}
 		if err := file.Save(ctx, folder); err != nil {
+			return nil, err
+		}
+	}
+	if t.report {
+		summary.Job.Report, summary.Files = true, append(summary.Files, store.ReportFile)
+		page := report.Folder{Summary: summary, Open: folder.Open, Inputs: t.source()}
+		if err := (result.File{Name: store.ReportFile, Write: func(w io.Writer) error { return page.Write(ctx, w) }}).Save(ctx, folder); err != nil {
 			return nil, err
 		}
 	}

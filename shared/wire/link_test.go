@@ -133,7 +133,8 @@ func TestFailuresKeepTheirCodes(t *testing.T) {
 	expect(subject, nil, job.Internal, "boom")
 	expect(subject, make([]byte, 64<<20+1), job.InsufficientMemory, "more memory")
 	expect(wire.WorkSubject("other", "s"), nil, job.Unavailable, "worker other is gone")
-	defer line.Freeze()()
+	_, thaw := line.Freeze(0)
+	defer thaw()
 	expect(subject, nil, job.Unavailable, "worker w stopped answering")
 }
 

@@ -22,7 +22,8 @@ type Line struct {
 	random       *rand.Rand
 	drop, repeat float64
 	faults       int
-	thawed       chan struct{} // not nil while frozen
+	countdown    func()
+	thawed       chan struct{} // open while frozen
 	cut          bool
 	conns        []net.Conn
 }
@@ -41,13 +42,22 @@ func (l *Line) Faults() int {
 	return l.faults
 }
 
-// Freeze holds back all traffic, as if the process were stopped, until thaw is called.
-func (l *Line) Freeze() (thaw func()) {
+// Freeze lets some more messages to workers pass. It then closes frozen, and
+// holds back all traffic, as if the process were stopped, until thaw is called.
+func (l *Line) Freeze(after int) (frozen <-chan struct{}, thaw func()) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	thawed := make(chan struct{})
-	l.thawed = thawed
-	return sync.OnceFunc(func() { close(thawed) })
+	reached, thawed := make(chan struct{}), make(chan struct{})
+	l.countdown = func() {
+		if after--; after == -1 {
+			l.thawed = thawed
+			close(reached)
+		}
+	}
+	if after == 0 {
+		l.countdown()
+	}
+	return reached, sync.OnceFunc(func() { close(thawed) })
 }
 
 // Cut ends the connections for good, as if the process were killed.
@@ -97,7 +107,7 @@ func (l *Line) relay(to, from net.Conn) {
 		if err != nil {
 			return
 		}
-		copies, thawed := l.fate(message)
+		copies, thawed := l.fate(frame, message)
 		if thawed != nil {
 			<-thawed
 		}
@@ -109,9 +119,12 @@ func (l *Line) relay(to, from net.Conn) {
 	}
 }
 
-func (l *Line) fate(message bool) (copies int, thawed <-chan struct{}) {
+func (l *Line) fate(frame []byte, message bool) (copies int, thawed <-chan struct{}) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
+	if message && l.countdown != nil && bytes.HasPrefix(frame[len("PUB "):], []byte("graphfuse.work.")) {
+		l.countdown()
+	}
 	if !message || l.random == nil {
 		return 1, l.thawed
 	}
