@@ -17,11 +17,11 @@ func (r *reader) assembleGraphs() error {
 	if r.IDs.Len() == 0 {
 		return r.nothingRead()
 	}
-	count := 0
+	count, bytes := 0, 0
 	for _, s := range r.series {
-		count += len(s.parts)
+		count, bytes = count+len(s.parts), bytes+len(s.parts)*offsetBytes(s.shape)
 	}
-	if err := r.checkMemory("the inputs", counted(count, "graph"), 16*count); err != nil {
+	if err := r.checkMemory("the inputs", counted(count, "graph"), bytes); err != nil {
 		return err
 	}
 	empty := map[graph.Shape]*part{}

@@ -223,8 +223,10 @@ func (c *roles) findWeight(t *rows.Table) error {
 		}
 		name := columnName(t, column)
 		switch kind := layout.KindOf(t, column); {
-		case lone && (kind == layout.Date || kind == layout.Number && layout.All(t, column, looksLikeTime)):
+		case lone && (kind == layout.Date || kind == layout.Number && (layout.All(t, column, looksLikeTime) || ticks(t, column))):
 			return rows.Errorf(t.File, "column %s looks like times, not weights: pass --weight none or --weight count to pool them, --time %[1]s with --window to split by them, or --weight %[1]s", name)
+		case lone && kind == layout.Number && layout.All(t, c.source, unixTime) && !layout.All(t, c.target, unixTime):
+			return rows.Errorf(t.File, "column 1 looks like times, not ids: name the ends with --source and --target, and pass --weight or --time")
 		case lone && kind == layout.Number:
 			c.weights[0] = column
 		case kind == layout.Number:
@@ -244,7 +246,19 @@ func notAWeight(t *rows.Table, column int) bool {
 func looksLikeTime(text []byte) bool {
 	t, _, ok := cell.Time(text, cell.Habits{})
 	const year1800, year2100 = -5364662400, 4102444800
-	return ok && t.Start >= year1800 && t.Start <= year2100 && t.Start != 0 || string(text) == "1970"
+	return ok && t.Start >= year1800 && t.Start <= year2100 && len(text) >= 4
+}
+
+func unixTime(text []byte) bool { return len(text) >= 10 && looksLikeTime(text) }
+
+// ticks reports whether a column's first rows are whole numbers that keep rising, like the seconds since a log began.
+func ticks(t *rows.Table, column int) bool {
+	var previous, rises int64
+	return layout.All(t, column, func(text []byte) bool {
+		n, ok := cell.Whole(text)
+		ok, rises, previous = ok && n >= previous, rises+min(max(n-previous, 0), 1), n
+		return ok
+	}) && rises >= 50
 }
 
 func shellWord(text string) string {

@@ -88,7 +88,7 @@ func (r *reader) stream(ctx context.Context, e *edgeReader) error {
 		return err
 	}
 	r.noteReading(t, e.origin)
-	if err := r.checkMemory(t.File, counted(len(e.parts), "graph"), 16*len(e.parts)); err != nil {
+	if err := r.checkMemory(t.File, counted(len(e.parts), "graph"), len(e.parts)*offsetBytes(e.builder.Shape)); err != nil {
 		return err
 	}
 	built, err := e.builder.Build(ctx, e.sources.Len(), e.targets.Len())
@@ -100,6 +100,14 @@ func (r *reader) stream(ctx context.Context, e *edgeReader) error {
 }
 
 func (e *edgeReader) windowed() bool { return e.time != none && e.calendar.splits() }
+
+// offsetBytes is what a graph takes for each vertex, even without edges.
+func offsetBytes(shape graph.Shape) int {
+	if shape == graph.Undirected {
+		return 8
+	}
+	return 16
+}
 
 func declare(ids *graph.IDs, labels rows.Labels) {
 	var name []byte

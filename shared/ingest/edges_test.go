@@ -86,6 +86,10 @@ func TestRulesForEdges(t *testing.T) {
 }
 
 func TestBadEdgeListsAreRefused(t *testing.T) {
+	var rising strings.Builder
+	for i := range 100 {
+		fmt.Fprintln(&rising, i%7, i%5, 20*i)
+	}
 	run(t, []example{
 		{name: "empty", g: "", want: "!g: |empty"},
 		{name: "only a header", g: "source,target\n", want: "!no edges"},
@@ -101,6 +105,8 @@ func TestBadEdgeListsAreRefused(t *testing.T) {
 		{name: "not UTF-8", g: "a,b\nb,\xe9\n", want: "!line 2|--encoding"},
 		{name: "another number", g: "from,to,messages\na,b,3\n", want: "!messages|--weight"},
 		{name: "times", g: "1 2 1082040961\n", want: "!column 3|--weight|--time"},
+		{name: "times first", g: "1082040961 1 2\n", want: "!column 1|--source"},
+		{name: "rising times", g: rising.String(), want: "!column 3|--time"},
 		{name: "dates", g: "a,b,2024-01-31\n", want: "!column 3|--time"},
 		{name: "thousands or decimals", g: "a;b;2\nb;c;1.234\n", want: "!line 2|1.234|--decimal"},
 		{name: "floats for ids", g: "from,to\n1,2.0\n2,3.0\n", want: "!2.0|whole"},

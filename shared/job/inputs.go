@@ -95,7 +95,7 @@ type Reading struct {
 	Log         Texts `json:"log,omitempty" help:"take the logarithm of this skewed covariate (repeatable)"`
 
 	// Hidden names covariate columns that are left out of any table that has them.
-	Hidden []string `json:"-"`
+	Hidden []string `json:"hidden,omitempty"`
 }
 
 // Or returns r with each unset setting taken from shared.
