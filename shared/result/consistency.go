@@ -3,7 +3,6 @@ package result
 import (
 	"context"
 	"math"
-	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -19,8 +18,6 @@ const ConsistencyTable = "consistency"
 //	distance  the root mean square of ‖a − b‖ over the pairs of views
 //	relative  that, over the root mean square of ‖a‖ + ‖b‖: from 0 to 1
 //	present   the number of graphs in which the vertex has an edge
-//
-// A view with no Present counts every vertex as present.
 func Consistency(ctx context.Context, ids *graph.IDs, views []View) (Table, error) {
 	n, d := views[0].Positions.Dims()
 	distance, relative := make([]float64, n), make([]float64, n)
@@ -83,20 +80,12 @@ func (s *spread) add() {
 	}
 }
 
-// countPresent counts graphs, not views: NAME:in and NAME:out, side by side, are one graph.
 func countPresent(n int, views []View) []int32 {
-	counts, countedFor := make([]int32, n), make([]int32, n)
-	graphs, previous := int32(0), ""
+	counts := make([]int32, n)
 	for _, view := range views {
-		name := strings.TrimSuffix(strings.TrimSuffix(view.Name, ":in"), ":out")
-		if name != previous || name == view.Name || graphs == 0 {
-			graphs++
-		}
-		previous = name
-		for v := range n {
-			if countedFor[v] != graphs && (view.Present == nil || view.Present[v]) {
+		for v, present := range view.Present {
+			if present {
 				counts[v]++
-				countedFor[v] = graphs
 			}
 		}
 	}

@@ -198,13 +198,12 @@ func TestNPYRefusesAnIDOnTwoLines(t *testing.T) {
 
 func TestConsistencyAgainstEveryPair(t *testing.T) {
 	const n, d = 700, 50
-	names := []string{"g:in", "g:out", "h", "k:in", "k:out"}
-	for k, wantPresent := range map[int]int64{2: 1, 3: 2, 5: 3} {
+	for _, k := range []int{2, 3, 5} {
 		var views []result.View
-		for i, name := range names[:k] {
+		for i := range k {
 			m := normal(uint64(i), n, d)
 			clear(m.Row(0))
-			views = append(views, result.View{Name: name, Positions: m, Present: append([]bool{false}, slices.Repeat([]bool{true}, n-1)...)})
+			views = append(views, result.View{Positions: m, Present: append([]bool{false}, slices.Repeat([]bool{true}, n-1)...)})
 		}
 		columns := must(result.Consistency(t.Context(), graph.Numbered(n), views)).Columns
 		if columns[1].Number(0) != 0 || columns[2].Number(0) != 0 || columns[3].Integer(0) != 0 {
@@ -220,7 +219,7 @@ func TestConsistencyAgainstEveryPair(t *testing.T) {
 				}
 			}
 			got := []float64{columns[1].Number(v), columns[2].Number(v), float64(columns[3].Integer(v))}
-			if want := []float64{math.Sqrt(2 * apart / float64(k*(k-1))), math.Sqrt(apart / sizes), float64(wantPresent)}; !floats.EqualApprox(got, want, 1e-12) {
+			if want := []float64{math.Sqrt(2 * apart / float64(k*(k-1))), math.Sqrt(apart / sizes), float64(k)}; !floats.EqualApprox(got, want, 1e-12) {
 				t.Fatalf("%d views, vertex %d: got %v, want %v", k, v, got, want)
 			}
 		}

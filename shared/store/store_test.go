@@ -81,6 +81,10 @@ func eachStore(t *testing.T, test func(*testing.T, bench)) {
 		test(t, bench{root, "team", putFile(filepath.Join(folder, "team"))})
 	})
 	t.Run("s3", func(t *testing.T) { test(t, fakeS3(t, nil)) })
+	t.Run("nats", func(t *testing.T) {
+		b, _ := objectBench(t, nil)
+		test(t, b)
+	})
 }
 
 // stage writes a result whose files each hold text.
@@ -141,9 +145,12 @@ func TestReading(t *testing.T) {
 		file, size, err := b.Open(ctx, want[0])
 		check(err)
 		defer file.Close()
-		middle := make([]byte, 2)
-		if must(file.(io.ReaderAt).ReadAt(middle, 1)); size != 4 || string(middle) != "12" {
-			t.Errorf("size %d, middle %q", size, middle)
+		reader, canSeek := io.Reader(file), !strings.HasPrefix(b.base, "nats:")
+		if canSeek {
+			reader = io.NewSectionReader(file.(io.ReaderAt), 0, size)
+		}
+		if text := must(io.ReadAll(reader)); size != 4 || string(text) != "0123" {
+			t.Errorf("read %q, of size %d", text, size)
 		}
 		_, _, openErr := b.Open(ctx, job.Join(b.base, "absent"))
 		_, listErr := b.List(ctx, job.Join(b.base, "absent"))
