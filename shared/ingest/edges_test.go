@@ -260,23 +260,3 @@ func TestInMemoryInputs(t *testing.T) {
 	_, err = Read(t.Context(), files{}, j, Options{})
 	expectRefusal(t, err, "edge 1", "3 ids")
 }
-
-func BenchmarkRead(b *testing.B) {
-	for _, size := range []struct {
-		name, row string
-		n         int
-	}{{"small", "%d,%d\n", 100}, {"numbers", "%d,%d\n", 1_000_000}, {"text", "user_%012x,user_%012x\n", 1_000_000}} {
-		b.Run(size.name, func(b *testing.B) {
-			random, text := rand.New(rand.NewPCG(1, 2)), []byte("source,target\n")
-			for range 10 * size.n {
-				text = fmt.Appendf(text, size.row, random.IntN(size.n), random.IntN(size.n))
-			}
-			source, j := files{"g": string(text)}, jobOf(b, "")
-			for b.Loop() {
-				_, err := Read(b.Context(), source, j, Options{})
-				check(b, err)
-			}
-			b.ReportMetric(float64(10*size.n*b.N)/b.Elapsed().Seconds(), "rows/s")
-		})
-	}
-}
