@@ -27,6 +27,10 @@ func (r *run) compute(ctx context.Context) (*result.Result, error) {
 	case job.Inspect:
 		return r.onInputs(ctx, r.job, r.inspect)
 	}
+	if len(r.job.Graphs) == 0 && !r.job.HasAttributes() { // a saved embedding is the only input
+		r.enter(ctx, progress.Solve)
+		return r.analyse(ctx, nil, r.job)
+	}
 	return r.onInputs(ctx, analysis.Prepare(r.job), r.analyse)
 }
 

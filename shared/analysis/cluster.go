@@ -3,7 +3,6 @@ package analysis
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 	"strconv"
 
@@ -58,14 +57,17 @@ func (s *study) group(ctx context.Context) (grouping, error) {
 	if err != nil {
 		return grouping{}, err
 	}
-	x, expected := groupAxes(e, s.settings().Method, wanted)
+	x, expected, err := s.groupAxes(quiet(ctx), e)
+	if err != nil {
+		return grouping{}, err
+	}
 	unit, lengths := directions(x)
 	placed := slices.DeleteFunc(s.order(), func(v int32) bool { return lengths[v] == 0 })
 	if len(placed) < max(1, wanted) {
 		return grouping{}, job.Errorf(job.BadInput, "only %d vertices have a position, too few for %d groups: ask for fewer, or give more edges", len(placed), max(1, wanted))
 	}
 	if len(placed) < n {
-		s.note("%d vertices sit at the origin, with no edges or in parts too small for the embedding; they join the largest group, with its share as their probability", n-len(placed))
+		s.note("vertices with no edges, or in parts too small for the embedding, join the largest group with its share as their probability: there are %d", n-len(placed))
 	}
 	const fewest, perGroup, most = 4000, 250, 30_000
 	sample := unit.Pick(placed[:min(len(placed), max(fewest, perGroup*expected), most)])
@@ -124,67 +126,4 @@ func assign(ctx context.Context, model *mixture.Model, unit *tall.Matrix, length
 	}
 	g.sizes[0] += unit.N - placed
 	return g, nil
-}
-
-// groupAxes returns the columns that the groups rest on, without those that
-// hold noise, and how many groups they can carry: k groups need k columns.
-func groupAxes(e embedding, method string, wanted int) (x *tall.Matrix, groups int) {
-	const mostColumns = 32 // of a spectrum with no cliff
-	x, values := e.x, e.spectrum()
-	switch {
-	case method == job.Centroid || method == "":
-		energies, axes := tall.Axes(x)
-		x, values = x.Times(tall.NewFactor(axes)), energies[:min(x.D, x.N)]
-	case method == job.Separate || method == job.MASE || len(e.Values) != x.D:
-		return x, cmp.Or(wanted, max(2, min(x.D, mostColumns))) // these columns come in no order of importance
-	}
-	signal := lastCliff(values)
-	switch {
-	case wanted > 0:
-		return x.Leading(max(2, wanted, signal)), wanted
-	case signal <= 1 && isNoise(values[1:], x.N) && oneSigned(x):
-		return x.Leading(1), 1
-	case signal <= 1:
-		signal = mostColumns
-	}
-	x = x.Leading(signal)
-	return x, max(2, x.D)
-}
-
-// run is how many gaps of a spectrum are weighed together.
-const run = 8
-
-// lastCliff returns how many values come before the last gap that is larger
-// than the next eight together, or 0 if none is.
-func lastCliff(values []float64) int {
-	const least = 0.02 // of the value above; ties and rounding make no cliff
-	for k := len(values) - run/2; k >= 1; k-- {
-		end := min(k+run, len(values)-1)
-		following := (values[k] - values[end]) * run / float64(end-k)
-		if gap := values[k-1] - values[k]; gap > following && gap > least*values[k-1] && gap > 1e-4*values[0] {
-			return k
-		}
-	}
-	return 0
-}
-
-// isNoise reports whether values fall off about as slowly as the top of a
-// random matrix of order n. By the semicircle law, the k-th of those lies
-// (3πk / 8√2 n)^⅔ below the edge.
-func isNoise(values []float64, n int) bool {
-	const allowance = 2
-	if len(values) <= run {
-		return false
-	}
-	expected := math.Pow(3*math.Pi*run/(8*math.Sqrt2*float64(n)), 2.0/3)
-	return values[0]-values[run] <= values[0]*max(allowance*expected, 0.02)
-}
-
-// oneSigned reports whether the first column only measures activity, and splits nothing.
-func oneSigned(x *tall.Matrix) bool {
-	var sum, size float64
-	for v := range x.N {
-		sum, size = sum+x.At(v, 0), size+math.Abs(x.At(v, 0))
-	}
-	return math.Abs(sum) >= 0.95*size
 }

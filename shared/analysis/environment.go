@@ -63,17 +63,22 @@ func (s *study) relate(t *timeline, name string, values []float64, largest float
 
 // shiftTest returns Spearman's correlation, or NaN, and its two-sided p-value
 // among the circular shifts of one series, which keep the dependence within each.
+// The series is joined to its mirror image: a jump where its ends meet would
+// triple the false alarms between two series that drift.
 func shiftTest(a, b []float64) (rho, p float64) {
 	const mostShifts = 1000
 	n := len(a)
 	if n < 3 {
 		return math.NaN(), 1
 	}
-	a, b = ranks(a), slices.Repeat(ranks(b), 2)
+	a, b = ranks(a), ranks(b)
+	mirrored := slices.Clone(b)
+	slices.Reverse(mirrored)
+	b = slices.Concat(b, mirrored, b)
 	rho = stat.Correlation(a, b[:n], nil)
-	shifted := make([]float64, min(n, mostShifts)-1)
+	shifted := make([]float64, min(2*n, mostShifts)-1)
 	for i := range shifted {
-		by := (i + 1) * n / (len(shifted) + 1)
+		by := (i + 1) * 2 * n / (len(shifted) + 1)
 		shifted[i] = math.Abs(stat.Correlation(a, b[by:by+n], nil))
 	}
 	return rho, regress.PValue(math.Abs(rho), shifted)

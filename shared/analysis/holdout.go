@@ -80,6 +80,7 @@ func absentPairs(network edges.Network) float64 {
 type linkTest struct {
 	Data            *graph.Dataset
 	Target          int
+	Kept            float64 // about what share of the edges
 	Present, Absent [][2]int32
 }
 
@@ -108,11 +109,10 @@ func (h holdout) hide(lo, hi int, seed int64) (linkTest, error) {
 					return 0
 				}
 				return weight
-			}).Graph(g.Name)
-			rest.Graphs[i].Series = g.Series
+			}).Replace(g)
 		}
 	}
-	test := linkTest{Data: &rest, Target: h.Target}
+	test := linkTest{Data: &rest, Target: h.Target, Kept: 1 - float64(hi-lo)/float64(h.Parts)}
 	sources, targets := shuffled(h.Keys.Sources), shuffled(h.Keys.Targets)
 	for u := range int32(len(sources)) {
 		for _, v := range neighbours(target.Out, u) {
@@ -157,6 +157,7 @@ func (t linkTest) examine(ctx context.Context, x *tall.Matrix, settings job.Embe
 	if err != nil {
 		return examples{}, err
 	}
+	p.kept = t.Kept
 	measure := func(list [][2]int32) (rows []float64) {
 		for _, pair := range list {
 			c := p.clues(pair[0], pair[1], p.shared(pair[0], pair[1]))

@@ -36,6 +36,7 @@ type labels struct {
 	vertices    []int32
 	target      regress.Target
 	mean, scale float64
+	logged      bool // amounts are modelled by their logarithms
 }
 
 // readLabels reads the target, and keeps it from everything that will be embedded.
@@ -96,12 +97,13 @@ func (s *study) matchLabels(l *labels, ids *graph.IDs, values []float64) error {
 func (s *study) settleTask(l *labels) error {
 	distinct := slices.Compact(slices.Sorted(slices.Values(slices.DeleteFunc(slices.Clone(l.known), math.IsNaN))))
 	whole := !slices.ContainsFunc(distinct, func(x float64) bool { return x != math.Trunc(x) })
+	logged := slices.ContainsFunc(s.job.Log, func(name string) bool { return strings.EqualFold(name, l.name) })
 	switch {
 	case len(distinct) < 2:
 		return job.Errorf(job.BadInput, "%s: every vertex has the same %q: prediction needs at least two classes or values", s.job.Labels, l.name)
 	case l.classes != nil && s.job.Task == job.Regress:
 		return job.Errorf(job.BadInput, "%s: %q holds text such as %q, and --task regress needs numbers", s.job.Labels, l.name, l.classes[0])
-	case l.classes != nil || s.job.Task == "" && whole && len(distinct) <= min(mostNumberedClasses, len(l.vertices)/2):
+	case l.classes != nil || s.job.Task == "" && !logged && whole && len(distinct) <= min(mostNumberedClasses, len(l.vertices)/2):
 		s.job.Task = job.Classify
 		if len(distinct) > min(mostClasses, len(l.vertices)/2) {
 			return job.Errorf(job.BadInput, "%s: %q has %d classes among %d labels: it needs at most %d, with two labels each on average; merge the rare ones", s.job.Labels, l.name, len(distinct), len(l.vertices), mostClasses)
@@ -112,6 +114,12 @@ func (s *study) settleTask(l *labels) error {
 	}
 	l.target = regress.Target{Classes: len(l.classes), Values: l.known}.Pick(l.vertices)
 	if l.classes == nil {
+		if l.logged = logged; logged && distinct[0] <= 0 {
+			return job.Errorf(job.BadInput, "%s: %q holds %g, which has no logarithm: leave it out of --log", s.job.Labels, l.name, distinct[0])
+		}
+		for i := 0; logged && i < len(l.vertices); i++ {
+			l.target.Values[i] = math.Log(l.target.Values[i])
+		}
 		l.mean, l.scale = stat.PopMeanStdDev(l.target.Values, nil)
 		floats.AddConst(-l.mean, l.target.Values)
 		floats.Scale(1/cmp.Or(l.scale, 1), l.target.Values)
@@ -148,6 +156,14 @@ func (s *study) hideTarget(ctx context.Context, name string) error {
 		return job.Errorf(job.InvalidJob, "%s holds the target, so it cannot be --features too: give it as --covariates, from which the target is left out", s.job.Labels)
 	}
 	return s.refuseLeak(ctx, cmp.Or(s.job.Saved, s.job.VectorsFile()), name)
+}
+
+// amount undoes the standardising of a model's output.
+func (l *labels) amount(output float64) float64 {
+	if l.logged {
+		return math.Exp(l.mean + l.scale*output)
+	}
+	return l.mean + l.scale*output
 }
 
 // measure names the score.

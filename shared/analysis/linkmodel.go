@@ -43,6 +43,9 @@ type pairs struct {
 	edges.Network
 	sources, targets end // the same, unless there are two modes
 	density          float64
+	// kept is the share of the edges that were not hidden. Counts are scaled up by it, so
+	// that a model learnt with edges hidden suits the whole graph.
+	kept float64
 }
 
 // end holds what is known of each vertex side by side, so that a pair costs few
@@ -81,7 +84,7 @@ func neighbours(m *graph.CSR, v int32) []int32 {
 func newPairs(ctx context.Context, network edges.Network, x *tall.Matrix, degreeScaled bool) (*pairs, error) {
 	n, m := network.Out.Dims()
 	entries := float64(max(1, len(network.Out.Columns)))
-	p := &pairs{Network: network, density: entries / float64(n) / float64(m)}
+	p := &pairs{Network: network, density: entries / float64(n) / float64(m), kept: 1}
 	factor := func(v int) float64 {
 		if degreeScaled {
 			return 1 / math.Sqrt(degree(network.Out, int32(v))+entries/float64(n))
@@ -186,9 +189,9 @@ func (p *pairs) clues(u, v int32, shared float64) clues {
 		clueOne:       1,
 		clueProduct:   math.Asinh(p.product(u, v) / p.density),
 		clueCosine:    dot(p.sources.part(u, directionPart), p.targets.part(v, directionPart)),
-		clueOutDegree: math.Log(1 + out),
-		clueInDegree:  math.Log(1 + in),
-		clueShared:    math.Sqrt(shared),
+		clueOutDegree: math.Log(1 + out/p.kept),
+		clueInDegree:  math.Log(1 + in/p.kept),
+		clueShared:    math.Sqrt(shared / p.kept),
 	}
 	if p.Shape == graph.Directed && p.linked(v, u) {
 		c[clueReturned] = 1

@@ -127,16 +127,6 @@ func (s *study) learnLinks(ctx context.Context, target int, network edges.Networ
 	return weights, err
 }
 
-// canEmbedAgain reports whether the inputs and settings behind the job's embedding are all at hand.
-func (s *study) canEmbedAgain() bool {
-	if s.saved == nil {
-		return true
-	}
-	then, now := s.saved.summary, s.described
-	return s.settings().Method != "" && portable(s.settings()) && then.Vertices == now.Vertices &&
-		len(then.Graphs) == len(now.Graphs) && len(then.Covariates) == len(now.Covariates) && len(then.Features) == len(now.Features)
-}
-
 // hiddenExamples embeds without a part of the edges, and measures that part. A small graph takes several turns.
 func (s *study) hiddenExamples(ctx context.Context, h holdout, network edges.Network, e embedding) (all examples, err error) {
 	const enough = 2000 // hidden edges

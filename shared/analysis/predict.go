@@ -78,7 +78,11 @@ func design(x *tall.Matrix) *tall.Matrix {
 func (s *study) sayPrediction(l *labels, score regress.Score, p float64) {
 	gain := score.Value
 	if l.classes == nil {
-		s.say("R² for %s is %.3f ± %.3f, cross-validated on %d vertices.", l.name, score.Value, score.Error, len(l.vertices))
+		name := l.name
+		if l.logged {
+			name = "the logarithm of " + name
+		}
+		s.say("R² for %s is %.3f ± %.3f, cross-validated on %d vertices.", name, score.Value, score.Error, len(l.vertices))
 	} else {
 		counts := make([]float64, len(l.classes))
 		for _, class := range l.target.Values {
@@ -145,7 +149,7 @@ func (s *study) tabulatePredictions(ctx context.Context, l *labels, model *regre
 		row := make([]float64, outputs.D)
 		for v := lo; v < hi; v++ {
 			if outputs.Row(v-lo, row); l.classes == nil {
-				predictions[v] = l.mean + l.scale*row[0]
+				predictions[v] = l.amount(row[0])
 			} else {
 				class := floats.MaxIdx(row)
 				predictions[v], probabilities[v] = float64(class), row[class]

@@ -107,3 +107,13 @@ func (s *study) refuseLeak(ctx context.Context, uri, column string) error {
 	}
 	return nil
 }
+
+// canEmbedAgain reports whether the inputs and settings behind the job's embedding are all at hand.
+func (s *study) canEmbedAgain() bool {
+	if s.saved == nil {
+		return true
+	}
+	then, now := s.saved.summary, s.described
+	return s.settings().Method != "" && portable(s.settings()) && then.Vertices == now.Vertices &&
+		len(then.Graphs) == len(now.Graphs) && len(then.Covariates) == len(now.Covariates) && len(then.Features) == len(now.Features)
+}

@@ -3,6 +3,7 @@ package analysis
 import (
 	"cmp"
 	"fmt"
+	"math/bits"
 	"reflect"
 	"slices"
 	"strings"
@@ -19,8 +20,10 @@ type space struct {
 	proposed map[string]bool
 }
 
-// mostDim bounds the dimensions that are tried.
-func (sp *space) mostDim() job.Dim { return job.Dim(max(1, min(256, sp.data.IDs.Len()/2))) }
+// mostDim bounds the dimensions that are tried: a power of two up to half the vertices.
+func (sp *space) mostDim() job.Dim {
+	return min(256, job.Dim(1)<<bits.Len(uint(sp.data.IDs.Len()/4)))
+}
 
 func (sp *space) anyGraph(is func(graph.Graph) bool) bool {
 	return slices.ContainsFunc(sp.data.Graphs, is)
@@ -38,7 +41,8 @@ func (sp *space) starts() []solve {
 	attributes, graphs := hasAttributes(sp.data), len(sp.data.Graphs)
 	add(attributes, job.Embedding{Method: job.Centroid, Dim: 32, Rounds: 16, Keep: 0.1, Unit: true})
 	add(attributes, job.Embedding{Method: job.Centroid, Dim: 32})
-	add(true, job.Embedding{Method: job.Centroid, Dim: 128, Vectors: job.VectorsRandom})
+	add(attributes, job.Embedding{Method: job.Centroid, Dim: 64, Vectors: job.VectorsBoth})
+	add(!attributes, job.Embedding{Method: job.Centroid, Dim: 128})
 	add(method.Blocks(sp.data) > 1, job.Embedding{Method: job.Separate, Dim: 16})
 	add(sp.data.Columns != nil, job.Embedding{Method: job.Correspondence, Dim: 16})
 	for _, name := range []string{job.Omnibus, job.MASE, job.Aligned} {
@@ -58,7 +62,7 @@ func (sp *space) around(e job.Embedding) []solve {
 			near = append(near, other)
 		}
 	}
-	centroid, attributes := e.Method == job.Centroid, hasAttributes(sp.data)
+	centroid := e.Method == job.Centroid
 	smooths := centroid && e.Combine == "mean"
 	vary(true, func(e *job.Embedding) { e.Dim *= 2 })
 	vary(e.Dim > 2, func(e *job.Embedding) { e.Dim /= 2 })
@@ -71,14 +75,14 @@ func (sp *space) around(e job.Embedding) []solve {
 	vary(smooths && e.Keep > 0.05, func(e *job.Embedding) { e.Keep /= 2 })
 	vary(smooths && e.Keep == 0.05, func(e *job.Embedding) { e.Keep = 0 })
 	vary(smooths && e.Vectors != job.VectorsRandom, func(e *job.Embedding) { e.Unit = !e.Unit })
-	vary(centroid && attributes, func(e *job.Embedding) { e.Vectors = job.VectorsBoth })
 	for block, blocks := 0, method.Blocks(sp.data); block < blocks && blocks > 1 && blocks <= mostWeighed; block++ {
 		for _, factor := range []float64{2, 0.5} {
 			vary((e.Method == job.Joint || e.Method == job.Separate) && (blocks > 2 || block == 1), func(e *job.Embedding) {
 				if e.BlockWeights == nil {
 					e.BlockWeights = slices.Repeat([]float64{1}, blocks)
 				}
-				if e.BlockWeights[block] *= factor; slices.Min(e.BlockWeights) == slices.Max(e.BlockWeights) {
+				e.BlockWeights[block] = min(heaviest, max(1.0/heaviest, factor*e.BlockWeights[block]))
+				if slices.Min(e.BlockWeights) == slices.Max(e.BlockWeights) {
 					e.BlockWeights = nil
 				}
 			})
@@ -93,8 +97,10 @@ func (sp *space) around(e job.Embedding) []solve {
 	return sp.propose(near)
 }
 
-// mostWeighed is the most inputs whose weights are searched.
-const mostWeighed = 8
+const (
+	mostWeighed = 8 // inputs whose weights are searched
+	heaviest    = 4 // block weight, and the inverse of the lightest
+)
 
 // propose turns settings into the solves that are new.
 func (sp *space) propose(candidates []job.Embedding) (solves []solve) {

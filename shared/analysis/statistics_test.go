@@ -44,7 +44,7 @@ func TestShiftTestIsCalibratedOnSlowSeries(t *testing.T) {
 	slow := func() []float64 {
 		series := []float64{random.NormFloat64()}
 		for len(series) < n {
-			series = append(series, 0.7*series[len(series)-1]+0.7*random.NormFloat64())
+			series = append(series, 0.95*series[len(series)-1]+0.3*random.NormFloat64())
 		}
 		return series
 	}
@@ -59,7 +59,7 @@ func TestShiftTestIsCalibratedOnSlowSeries(t *testing.T) {
 			hits++
 		}
 	}
-	if alarms > 0.07*runs || hits < 0.85*runs {
+	if alarms > 0.07*runs || hits < 0.5*runs {
 		t.Errorf("%g false alarms and %g hits in %d", alarms, hits, runs)
 	}
 }

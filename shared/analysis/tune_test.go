@@ -76,9 +76,9 @@ func TestTuneForLinksKeepsTheUsersSettings(t *testing.T) {
 func TestTuneClimbsAGoFunction(t *testing.T) {
 	j := jobOn(job.Tune, draw(source(1), 80, false, blocks(2, 0, 0.3, 0.05)))
 	j.ObjectiveFunc = func(_ context.Context, trial job.Trial) (float64, error) {
-		return -math.Abs(math.Log(float64(len(trial.Vectors[0])*(1+trial.Settings.Rounds)) / 5)), nil
+		return -math.Abs(math.Log(float64(len(trial.Vectors[0])*(1+trial.Settings.Rounds)) / 4)), nil
 	}
-	if s := run(t, j).Summary; s.Winner.Dim != 5 || s.Score != nil {
+	if s := run(t, j).Summary; s.Winner.Dim != 4 || s.Score != nil {
 		t.Error(s.Answer)
 	}
 }

@@ -35,6 +35,12 @@ func (n Network) Graph(name string) graph.Graph {
 	return graph.Graph{Name: name, Shape: n.Shape, Out: n.Out, In: n.Transpose()}
 }
 
+// Replace returns the network under g's name, and in g's series.
+func (n Network) Replace(g graph.Graph) graph.Graph {
+	g.Out, g.In = n.Out, n.Transpose()
+	return g
+}
+
 // OneMode reports whether rows and columns are the same vertices.
 func (n Network) OneMode() bool { return n.Shape == graph.Undirected || n.Shape == graph.Directed }
 

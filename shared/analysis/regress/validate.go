@@ -43,8 +43,12 @@ func Judge(predictions *tall.Matrix, y Target) Score {
 		}
 		loss += floats.Dot(row, row)
 	}
-	mean, deviation := stat.PopMeanStdDev(gains, nil)
-	return Score{mean, stat.StdErr(deviation, float64(len(gains))), loss / float64(len(gains))}
+	score := Score{Value: stat.Mean(gains, nil), Loss: loss / float64(len(gains))}
+	if y.Classes > 0 {
+		gains = append(gains, 0, 1) // a few right answers out of a few are no certainty
+	}
+	score.Error = stat.StdErr(stat.PopStdDev(gains, nil), float64(len(gains)))
+	return score
 }
 
 // Split returns one fold's rows and all the others, each in order. Classes are dealt evenly over the folds.
