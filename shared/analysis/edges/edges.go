@@ -3,7 +3,6 @@ package edges
 import (
 	"iter"
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/graphfuse/graphfuse/shared/graph"
@@ -129,40 +128,3 @@ func exchangeRows(a, b *graph.CSR, swap func(row, column int) bool) (*graph.CSR,
 	return first.CSR, second.CSR
 }
 
-// Rewire returns the edges with their ends joined at random. Degrees stay as
-// they were, but for the few edges that become loops, which are dropped, or repeats.
-func (n Network) Rewire(random *rand.Rand) Network {
-	var source, target []int32
-	var weights []float64
-	for u := range int32(len(n.Out.Offsets) - 1) {
-		columns, rowWeights := n.Out.Row(int(u))
-		for k, v := range columns {
-			if u < v || n.Shape != graph.Undirected {
-				source, target = append(source, u), append(target, v)
-				if rowWeights != nil {
-					weights = append(weights, math.Abs(rowWeights[k]))
-				}
-			}
-		}
-	}
-	for k := range source {
-		if n.Shape == graph.Undirected && random.IntN(2) == 0 {
-			source[k], target[k] = target[k], source[k]
-		}
-	}
-	random.Shuffle(len(target), func(a, b int) { target[a], target[b] = target[b], target[a] })
-	rows, columns := n.Out.Dims()
-	rewired := Network{n.Shape, graph.FromEntries(rows, columns, source, target, weights), graph.FromEntries(columns, rows, target, source, weights)}
-	if n.Shape == graph.Undirected {
-		rewired.Out, rewired.In = sumRows(rewired.Out, rewired.In), nil
-	}
-	return rewired.Reweigh(func(u, v int, weight float64) float64 {
-		switch {
-		case u == v && n.OneMode():
-			return 0
-		case weights == nil:
-			return 1
-		}
-		return weight
-	})
-}
