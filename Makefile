@@ -11,7 +11,7 @@ build:
 
 ## demo: the main job on generated data, over an embedded NATS server with three workers
 demo: build
-	bin/graphfuse sample --vertices 20000 --edges 500000 --groups 6 --out demo/data
+	bin/graphfuse sample --vertices 20000 --edges 500000 --groups 4 --out demo/data
 	bin/graphfuse embed demo/data/edges.csv demo/data/weighted.csv \
 		--covariates demo/data/covariates.csv --workers 3 --blocks 6 --report --out demo/result
 	@echo 'Open demo/result/report.html in a browser.'

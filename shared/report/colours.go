@@ -44,7 +44,11 @@ func (s *scatter) addColours(ctx context.Context, f Folder) error {
 			return err
 		}
 	}
-	for _, in := range f.Summary.Job.Covariates {
+	inputs := f.Summary.Job.Covariates
+	if j := f.Summary.Job; j.Labels != "" && f.file("predictions") == "" {
+		inputs = slices.Concat([]job.Input{{URI: j.Labels, Reading: job.Reading{Columns: []string{string(j.Target)}}}}, inputs)
+	}
+	for _, in := range inputs {
 		if err := s.colourByCovariates(ctx, f, in); err != nil {
 			s.Notes = append(s.Notes, fmt.Sprintf("Some covariates cannot colour the points: %v.", err))
 		}

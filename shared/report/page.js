@@ -193,7 +193,7 @@ function drawTrials(trials) {
   draw("trials", {
     legend: { top: 4 },
     tooltip: tooltip((item) => spelled(trials[item.value[0] - 1])),
-    xAxis: axis("row of the trials table", { minInterval: 1 }),
+    xAxis: axis("rank", { minInterval: 1 }),
     yAxis: axis("score", { nameGap: 44 }),
     series: methods.map((name) => ({ type: "scatter", name, data: points(name) })),
   });
@@ -202,5 +202,5 @@ function drawTrials(trials) {
 if (data.changes) drawChanges(records(data.changes));
 if (data.map) startMaps(data.map);
 if (data.scree) drawScree(data.scree);
-if (data.shares) drawShares(data.shares);
+if (data.shares?.length > 1) drawShares(data.shares);
 if (data.trials) drawTrials(records(data.trials));

@@ -23,7 +23,7 @@ var (
 	style string
 	//go:embed page.js
 	script string
-	//go:embed echarts/echarts.common.min.js
+	//go:embed echarts/echarts.min.js
 	library string
 	//go:embed echarts/NOTICE
 	notice string

@@ -54,7 +54,7 @@ func generated(t *testing.T, n int, format string) Folder {
 	r := &result.Result{
 		Embedding: &result.Embedding{
 			IDs: ids, Positions: first, Views: []result.View{{Name: "calls", Positions: first}, {Name: markup, Positions: second}},
-			Spectrum: result.Spectrum{Dim: 4, Values: []float64{4, 3, 2, 1}, Shares: []result.Share{{Name: markup, Share: 1}}},
+			Spectrum: result.Spectrum{Dim: 4, Values: []float64{4, 3, 2, 1}, Shares: []result.Share{{Name: markup, Share: 0.7}, {Name: "calls", Share: 0.3}}},
 		},
 		Tables: []result.Table{
 			{Name: "clusters", Rows: n, Columns: []result.Column{{Name: "id", Text: ids.At}, number("cluster")}},

@@ -65,10 +65,13 @@ func (f Folder) scatter(ctx context.Context, listings []listing) (*scatter, erro
 	if err != nil {
 		return nil, err
 	}
-	axes := fitAxes(vertices)
+	axes := fitAxes(vertices, len(vertices[0].values))
 	s.Axes, s.Vertices, s.Columns = axes.names(), axes.place(vertices), axes.place(columns)
 	if method := summary.Job.Method; method == job.MDS || method == job.Correspondence {
 		s.Start = len(axes.directions) // their own first axes are the map
+	}
+	if own := fitAxes(views, axes.d); len(own.directions) == len(axes.directions) {
+		axes = own // the embedding may have columns, from covariates, that the views lack
 	}
 	for len(views) > 0 {
 		end := slices.IndexFunc(views, func(v vector) bool { return v.view != views[0].view })
@@ -93,8 +96,7 @@ type axes struct {
 	plain, d   int
 }
 
-func fitAxes(vectors []vector) axes {
-	d := len(vectors[0].values)
+func fitAxes(vectors []vector, d int) axes {
 	a := axes{plain: min(plainAxes, d), d: d}
 	n := min(fittedPoints, len(vectors))
 	if min(d, n) < directionAxes {
