@@ -24,7 +24,10 @@ const (
 	exitBadInput
 )
 
-func main() { os.Exit(run(os.Args[1:])) }
+func main() {
+	delayFirstCollection()
+	os.Exit(run(os.Args[1:]))
+}
 
 func run(args []string) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
