@@ -14,7 +14,8 @@ demo: build
 	bin/graphfuse sample --vertices 20000 --edges 500000 --groups 4 --out demo/data
 	bin/graphfuse embed demo/data/edges.csv demo/data/weighted.csv \
 		--covariates demo/data/covariates.csv --workers 3 --blocks 6 --report --out demo/result
-	@echo 'Open demo/result/report.html in a browser.'
+	bin/graphfuse cluster --embedding demo/result --report --out demo/groups
+	@echo 'Open demo/result/report.html or demo/groups/report.html in a browser.'
 
 ## test: every test; those of the report's page run where Chromium is installed
 test:

@@ -11,8 +11,9 @@ import (
 	"github.com/graphfuse/graphfuse/shared/result"
 )
 
-// kindCommand returns the command that runs one kind of job.
-func kindCommand(spec job.Spec) *cobra.Command {
+// kindCommand returns the command that runs one kind of job. One that is not
+// named on the command line is only ever listed, so it is spared its hundred flags.
+func kindCommand(spec job.Spec, named bool) *cobra.Command {
 	command := &cobra.Command{
 		Use:     strings.TrimSpace(string(spec.Kind) + " " + spec.Arguments),
 		Short:   spec.Summary,
@@ -21,6 +22,10 @@ func kindCommand(spec job.Spec) *cobra.Command {
 	}
 	if spec.Answers {
 		command.GroupID = groupAnswer
+	}
+	if !named {
+		command.Run = func(*cobra.Command, []string) {} // cobra lists only what can run
+		return command
 	}
 	return jobCommand(command, spec.Takes, func(args []string) (job.Job, error) {
 		j := job.Job{Kind: spec.Kind}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -34,7 +35,7 @@ func run(args []string) int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal kills at once
 
-	root := rootCommand()
+	root := rootCommand(args)
 	started := false
 	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
 		err := errors.Join(command.ValidateRequiredFlags(), command.ValidateFlagGroups())
@@ -70,7 +71,7 @@ const (
 	groupCluster = "cluster"
 )
 
-func rootCommand() *cobra.Command {
+func rootCommand(args []string) *cobra.Command {
 	cobra.EnableCommandSorting = false
 	cobra.EnableTraverseRunHooks = true
 	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
@@ -84,7 +85,7 @@ func rootCommand() *cobra.Command {
 	}
 	root.AddGroup(&cobra.Group{ID: groupEmbed, Title: "Embed"}, &cobra.Group{ID: groupAnswer, Title: "Answer questions"}, &cobra.Group{ID: groupCluster, Title: "Run a cluster"})
 	for _, spec := range job.Specs {
-		root.AddCommand(kindCommand(spec))
+		root.AddCommand(kindCommand(spec, slices.Contains(args, string(spec.Kind))))
 	}
 	root.AddCommand(runCommand(), reportCommand())
 	root.AddCommand(serviceCommands()...)
