@@ -13,9 +13,8 @@ build:
 demo: build
 	bin/graphfuse sample --vertices 20000 --edges 500000 --groups 4 --out demo/data
 	bin/graphfuse embed demo/data/edges.csv demo/data/weighted.csv \
-		--covariates demo/data/covariates.csv --workers 3 --blocks 6 --report --out demo/result
-	bin/graphfuse cluster --embedding demo/result --report --out demo/groups
-	@echo 'Open demo/result/report.html or demo/groups/report.html in a browser.'
+		--covariates demo/data/covariates.csv --block-weights 1,1,0.4 --workers 3 --blocks 6 --report --out demo/result
+	@echo 'Open demo/result/report.html in a browser.'
 
 ## test: every test; those of the report's page run where Chromium is installed
 test:
@@ -33,6 +32,8 @@ dist-%:
 	rm -rf dist/$(NAME)
 	GOOS=$(word 1,$(subst _, ,$*)) GOARCH=$(word 2,$(subst _, ,$*)) $(BUILD) -o dist/$(NAME)/ ./cmd/graphfuse
 	cp -R README.md CHANGELOG.md docs dist/$(NAME)/
+	mkdir dist/$(NAME)/echarts
+	cp shared/report/echarts/LICENSE* shared/report/echarts/NOTICE dist/$(NAME)/echarts/
 	tar -czf dist/$(NAME).tar.gz -C dist $(NAME)
 	rm -rf dist/$(NAME)
 

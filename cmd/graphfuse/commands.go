@@ -9,6 +9,7 @@ import (
 
 	"github.com/graphfuse/graphfuse/shared/job"
 	"github.com/graphfuse/graphfuse/shared/result"
+	"github.com/graphfuse/graphfuse/shared/store"
 )
 
 // kindCommand returns the command that runs one kind of job. One that is not
@@ -27,13 +28,19 @@ func kindCommand(spec job.Spec, named bool) *cobra.Command {
 		command.Run = func(*cobra.Command, []string) {} // cobra lists only what can run
 		return command
 	}
-	return jobCommand(command, spec.Takes, func(args []string) (job.Job, error) {
+	jobCommand(command, spec.Takes, func(args []string) (job.Job, error) {
 		j := job.Job{Kind: spec.Kind}
 		for _, uri := range args {
 			j.Graphs = append(j.Graphs, job.Input{URI: uri})
 		}
 		return j, nil
 	})
+	if spec.Kind == job.Sample {
+		for _, borrowed := range append([]string{"groups", "positions"}, spec.With...) {
+			setGroup(command.Flags().Lookup(borrowed), "Model")
+		}
+	}
+	return command
 }
 
 // runCommand returns the command that runs a job file.
@@ -47,10 +54,15 @@ func runCommand() *cobra.Command {
 	}
 	shown := func(s job.Setting) bool { return s.Group == "Output" || s.Group == "Resources" }
 	return jobCommand(command, shown, func(args []string) (job.Job, error) {
-		if args[0] == job.Stdin {
-			return job.Read(command.InOrStdin())
+		if args[0] != job.Stdin && job.Scheme(args[0]) == "" {
+			return job.Load(args[0])
 		}
-		return job.Load(args[0])
+		file, _, err := store.Default().Open(command.Context(), args[0])
+		if err != nil {
+			return job.Job{}, err
+		}
+		defer file.Close()
+		return job.Read(file)
 	})
 }
 

@@ -74,6 +74,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		`{graphs: g, id: a.b}`:                           "letters, digits",
 		`{graphs: g, out: ""}`:                           "out is empty",
 		`{graphs: data/g.csv, out: ./data/}`:             "would replace data/g.csv",
+		`{graphs: parts, out: parts/result}`:             "would lie in parts",
 		`{graphs: g, reference: r, out: r}`:              "would replace r",
 		`{graphs: "s3://b/r/g.csv", out: "s3://b/r"}`:    "would replace s3://b/r/g.csv",
 		`{kind: cluster, embedding: saved, out: saved/}`: "would replace saved",
@@ -183,11 +184,10 @@ func TestPathsStartFromTheJobFile(t *testing.T) {
 	if err != nil || !strings.Contains(string(text), "../g.csv") || strings.Count(string(text), "../") != 5 {
 		t.Fatalf("%s, %v", text, err)
 	}
-	path := filepath.Join("jobs", "job.yaml")
 	if err := os.CopyFS("jobs", fstest.MapFS{"job.yaml": {Data: text}}); err != nil {
 		t.Fatal(err)
 	}
-	if loaded, err := job.Load(path); err != nil || !reflect.DeepEqual(loaded, given) {
+	if loaded, err := job.Load(filepath.Join("jobs", "job.yaml")); err != nil || !reflect.DeepEqual(loaded, given) {
 		t.Errorf("loaded %+v, %v", loaded, err)
 	}
 }

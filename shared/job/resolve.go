@@ -115,12 +115,20 @@ func (j Job) checkOutput() error {
 	if j.Out == Stdin {
 		return Errorf(InvalidJob, "a result is a folder, so --out cannot be standard output: give a path")
 	}
-	if j.Out == "" && j.Report {
-		return Errorf(InvalidJob, "--report needs a folder to go in: add --out")
+	if j.Out == "" {
+		if j.Report {
+			return Errorf(InvalidJob, "--report needs a folder to go in: add --out")
+		}
+		return nil
 	}
 	for _, address := range j.Addresses() {
-		if j.Out != "" && within(address, j.Out) {
+		if within(address, j.Out) {
 			return Errorf(InvalidJob, "the result would replace %s, which this job reads: give another --out", address)
+		}
+	}
+	for _, in := range slices.Concat(j.Graphs, j.Covariates, j.Features) {
+		if j.Kind != Align && in.URI != "" && within(j.Out, in.URI) {
+			return Errorf(InvalidJob, "the result would lie in %s, and be read as part of it next time: give another --out", in.URI)
 		}
 	}
 	return nil
