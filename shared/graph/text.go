@@ -56,7 +56,8 @@ func (o Origin) text() string {
 
 func (g GraphSummary) text() string {
 	shape := either(g.TwoMode, "two-mode", either(g.Directed, "directed", "undirected"))
-	text := fmt.Sprintf("  graph %q: %d edges, %s, %s\n", g.Name, g.Edges, shape, either(g.Weighted, "weighted", "unweighted"))
+	edges := either(g.Layout == "hyperedges", "hyperedge", "edge") + either(g.Edges == 1, "", "s")
+	text := fmt.Sprintf("  graph %q: %d %s, %s, %s\n", g.Name, g.Edges, edges, shape, either(g.Weighted, "weighted", "unweighted"))
 	if s := g.Structure; s != nil && g.Edges > 0 {
 		text += fmt.Sprintf("    degrees: min %d, median %d, mean %.1f, max %d\n", s.MinDegree, s.MedianDegree, s.MeanDegree, s.MaxDegree)
 		text += fmt.Sprintf("    components: %d, the largest of %d vertices; isolated vertices: %d\n", s.Components, s.LargestComponent, s.Isolated)

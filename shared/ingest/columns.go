@@ -110,7 +110,7 @@ func (c *roles) uses(column int) bool {
 func (c *roles) describe(t *rows.Table) map[string]string {
 	used := map[string]string{}
 	for role, column := range map[string]int{"source": c.source, "target": c.target, "layer": c.layer, "time": c.time, "text": c.text} {
-		if column != none {
+		if column != none && (!t.Network || column > 1) {
 			used[role] = columnName(t, column)
 		}
 	}

@@ -16,6 +16,9 @@ func (e *edgeReader) commit(s *edgeBatch, b *rows.Batch) error {
 	if max(e.sources.Len(), e.targets.Len())+s.sources.Len() > graph.MaxIDs {
 		return rows.Errorf(b.File, "there are more ids than the limit of %d", graph.MaxIDs)
 	}
+	if e.origin.Rows-e.origin.Outside > e.maxRows {
+		return tooLarge(e.table.File, e.origin.Rows)
+	}
 	e.number(s)
 	if err := e.route(s, b); err != nil {
 		return err

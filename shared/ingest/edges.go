@@ -2,11 +2,13 @@ package ingest
 
 import (
 	"context"
+	"math"
 
 	"github.com/graphfuse/graphfuse/shared/format/cell"
 	"github.com/graphfuse/graphfuse/shared/format/rows"
 	"github.com/graphfuse/graphfuse/shared/graph"
 	"github.com/graphfuse/graphfuse/shared/job"
+	"github.com/graphfuse/graphfuse/shared/machine"
 )
 
 // The limits on what one file becomes.
@@ -27,6 +29,7 @@ type edgeReader struct {
 	// The ids of the sources and of the targets, which are one unless there are two modes.
 	sources, targets *graph.IDs
 	words            *wordCounter
+	maxRows          int64 // that memory holds
 
 	origin   graph.Origin
 	evidence cell.Evidence
@@ -71,6 +74,9 @@ func (r *reader) stream(ctx context.Context, e *edgeReader) error {
 	e.origin, e.first, e.calendar = originOf(t), map[partKey]int32{}, r.calendar
 	e.origin.Used = e.describe(t)
 	e.builder.Space, e.builder.Mirrored, e.builder.Weighted = r.space, true, e.weights[0] != unweighted
+	if e.maxRows = math.MaxInt64; !r.spills {
+		e.maxRows = machine.Memory() / int64(len(e.weights)*edgeBytes(e.builder.Weighted))
+	}
 	e.reading = cell.For(t, e.reading)
 	var known bool
 	if e.habits, known = r.habits[t.File]; !known {
@@ -100,6 +106,14 @@ func (r *reader) stream(ctx context.Context, e *edgeReader) error {
 }
 
 func (e *edgeReader) windowed() bool { return e.time != none && e.calendar.splits() }
+
+// edgeBytes is what an edge takes in memory until it is sorted: two entries in bands, and two in rows.
+func edgeBytes(weighted bool) int {
+	if weighted {
+		return 2 * (16 + 12)
+	}
+	return 2 * (8 + 4)
+}
 
 // offsetBytes is what a graph takes for each vertex, even without edges.
 func offsetBytes(shape graph.Shape) int {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"runtime/debug"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -224,6 +225,20 @@ func TestFailuresOfTheStoreAreNotTheFiles(t *testing.T) {
 	}
 }
 
+func TestEdgesBeyondMemoryAreRefusedUnlessTheySpill(t *testing.T) {
+	source := files{"g": strings.Repeat("1,2,3\n", 400_000)}
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(20e6))
+	if _, err := Read(t.Context(), source, jobOf(t, ""), Options{}); job.CodeOf(err) != job.InsufficientMemory {
+		t.Errorf("in memory: got %v", err)
+	}
+	in, err := Read(t.Context(), source, jobOf(t, ""), Options{SpillDir: t.TempDir()})
+	check(t, err)
+	if got := render(t, in.Dataset); got != "1,2; g: 1-2=1.2e+06" {
+		t.Error(got)
+	}
+	check(t, in.Close())
+}
+
 func TestDescription(t *testing.T) {
 	in, err := Read(t.Context(), files{"g": "# c\nfrom;to;weight\na;b;1\na;b;1\nb;a;2\nc;c;1\nc;d;0\n"}, jobOf(t, ""), Options{})
 	check(t, err)
@@ -233,7 +248,7 @@ func TestDescription(t *testing.T) {
 
 g: delimited, separator ";", header, layout edges, 5 rows
   columns: source = "from", target = "to", weight = "weight"
-  graph "g": 1 edges, undirected, weighted
+  graph "g": 1 edge, undirected, weighted
     degrees: min 0, median 1, mean 0.5, max 1
     components: 1, the largest of 2 vertices; isolated vertices: 2
 g: skipped 1 title, comment or repeated header line

@@ -216,13 +216,17 @@ func (r *reader) noteEdges(e *edgeReader) {
 	if e.builder.Weighted {
 		repeats = "added up %s"
 	}
+	repeated := "repeated row"
+	if e.builder.Shape == graph.Hypergraph {
+		repeated = "repeated member"
+	}
 	for _, note := range []struct {
 		count         int64
 		format, thing string
 	}{
 		{all.Loops, "dropped %s; --loops keeps them", "loop"},
 		{all.Zeros, "dropped %s", "zero weight"},
-		{all.Repeats, repeats, "repeated row"},
+		{all.Repeats, repeats, repeated},
 		{all.BothWays - summed, "counted once %s listed both ways", "pair"},
 		{summed, "added up both ways of %s; --directed keeps them apart", "pair"},
 	} {

@@ -58,7 +58,7 @@ func Read(ctx context.Context, source store.Source, j job.Job, options Options) 
 		if err != nil {
 			return nil, err
 		}
-		r := &reader{source: source, job: j, calendar: windows, habits: habits, taken: map[string]bool{}, found: map[string]bool{}}
+		r := &reader{source: source, job: j, spills: options.SpillDir != "", calendar: windows, habits: habits, taken: map[string]bool{}, found: map[string]bool{}}
 		r.Input = Input{Dataset: &graph.Dataset{IDs: &graph.IDs{}}, space: space}
 		if err = r.read(ctx); err == nil {
 			in := r.Input
@@ -79,6 +79,7 @@ type reader struct {
 	Input
 	source   store.Source
 	job      job.Job
+	spills   bool
 	calendar *calendar
 	habits   map[string]cell.Habits // by file, from earlier attempts
 
@@ -180,6 +181,10 @@ func counted[N int | int64](n N, thing string) string {
 
 func originOf(t *rows.Table) graph.Origin {
 	return graph.Origin{File: t.File, Format: t.Format, Layout: t.Layout, Separator: t.Separator, Header: t.Header, Used: map[string]string{}}
+}
+
+func tooLarge(file string, rows int64) error {
+	return job.Errorf(job.InsufficientMemory, "%s: its first %d rows already need all %.1f GB of memory: use a larger machine, or a cluster", file, rows, float64(machine.Memory())/1e9)
 }
 
 // checkMemory refuses to hold so many bytes for each vertex, before they are allocated.

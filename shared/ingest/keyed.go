@@ -10,6 +10,7 @@ import (
 	"github.com/graphfuse/graphfuse/shared/format/rows"
 	"github.com/graphfuse/graphfuse/shared/graph"
 	"github.com/graphfuse/graphfuse/shared/job"
+	"github.com/graphfuse/graphfuse/shared/machine"
 	"github.com/graphfuse/graphfuse/shared/store"
 )
 
@@ -51,10 +52,15 @@ func namedKey(t *rows.Table, own, reading job.Reading) (int, error) {
 
 // load reads the rest of the table.
 func (k *keyed) load(ctx context.Context) error {
+	room := machine.Memory()
 	clone := func(kept **rows.Batch, b *rows.Batch) error { *kept = b.Clone(); return nil }
 	return rows.Scan(ctx, k.Table, clone, func(kept **rows.Batch, b *rows.Batch) error {
 		k.batches = append(k.batches, *kept)
 		k.origin.Rows, k.origin.Skipped = k.origin.Rows+int64(len(b.Rows)), k.origin.Skipped+b.Skipped
+		// Each cell takes its text, its place, and later its value twice.
+		if room -= int64(len(b.Text) + 24*len(b.Cells)); room < 0 {
+			return tooLarge(k.File, k.origin.Rows)
+		}
 		return nil
 	})
 }

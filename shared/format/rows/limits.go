@@ -11,7 +11,7 @@ const (
 func CheckClaim(file string, count, size int64) error {
 	most := int64(100_000_000)
 	if size >= 0 {
-		most = min(4<<20+64*size, 1<<30)
+		most = min(1<<20+64*size, 1<<30)
 	}
 	if count < 0 || count > most {
 		return Errorf(file, "it claims %d rows or vertices, and the limit for a file of its size is %d", count, most)
