@@ -11,7 +11,6 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -68,7 +67,7 @@ func (f *file) storedSize() int64 { return max(f.size, f.stored.count) }
 // start returns the first bytes, and leaves them to be read.
 func (f *file) start() ([]byte, error) {
 	start, err := f.Peek(peekSize)
-	if err == io.EOF {
+	if rows.Ended(err) {
 		err = nil
 	}
 	return start, err
@@ -132,7 +131,7 @@ func (f *file) decode(start []byte, charset string) (recoded bool, err error) {
 		_, err = f.Discard(len("\ufeff"))
 		return false, err
 	}
-	from := encoding.Encoding(unicode.UTF8)
+	from := unicode.UTF8
 	if charset != "" {
 		if from, err = htmlindex.Get(charset); err != nil {
 			return false, job.Errorf(job.InvalidJob, "--encoding %s is not known: give a name such as utf-8, windows-1252 or shift_jis", rows.Quote(charset))
@@ -173,7 +172,7 @@ func (m *meter) measure(read func() (int, error)) (n int, err error) {
 	if err = context.Cause(m.ctx); err == nil {
 		n, err = read()
 	}
-	if m.count += int64(n); err != nil && err != io.EOF {
+	if m.count += int64(n); err != nil && !rows.Ended(err) {
 		m.failure = err
 	}
 	return n, err
@@ -204,7 +203,7 @@ func (e *expansion) Read(p []byte) (int, error) {
 	if bomb := rows.CheckExpansion(e.file.name, e.count, e.file.storedSize()); bomb != nil {
 		return 0, bomb
 	}
-	if err != nil && err != io.EOF {
+	if err != nil && !rows.Ended(err) {
 		err = e.file.damaged(err)
 	}
 	return n, err

@@ -27,7 +27,7 @@ func (d Description) String() string {
 		b.WriteString(t.text("covariates"))
 	}
 	for _, f := range d.Features {
-		fmt.Fprintf(&b, "%s  features %q: %d features, %d entries\n", f.Origin.text(), f.Name, f.Features, f.Entries)
+		fmt.Fprintf(&b, "%s  features %q: %d features, %d entries\n", f.text(), f.Name, f.Features, f.Entries)
 	}
 	if d.Environment != nil {
 		b.WriteString(d.Environment.text("environment"))

@@ -68,7 +68,7 @@ func (r *reader) keyColumns(k *keyed, own job.Reading) (key, time int, err error
 	}
 	if key == none {
 		key = 0
-		for key+1 < k.Width && (key == time || key == 0 && k.Names != nil && layout.Index(k.Names[0]) && r.mostlyVertices(k, 1) && !r.mostlyVertices(k, 0)) {
+		for key+1 < k.Width && (key == time || key == 0 && k.Names != nil && layout.Index(k.Names[0]) && r.mostlyVertices(k.Table, 1) && !r.mostlyVertices(k.Table, 0)) {
 			key++
 		}
 	}
@@ -81,14 +81,15 @@ func (r *reader) keyColumns(k *keyed, own job.Reading) (key, time int, err error
 	return key, time, err
 }
 
-func (r *reader) mostlyVertices(k *keyed, column int) bool {
+// mostlyVertices reports whether most of a column's first cells are ids of vertices.
+func (r *reader) mostlyVertices(t *rows.Table, column int) bool {
 	known := 0
-	for i := range k.Head.Rows {
-		if r.isVertex(k.Head.Cell(i, column)) {
+	for i := range t.Head.Rows {
+		if r.isVertex(t.Head.Cell(i, column)) {
 			known++
 		}
 	}
-	return 2*known > len(k.Head.Rows)
+	return 2*known > len(t.Head.Rows)
 }
 
 // placeRows finds each row's vertex and window.
@@ -120,7 +121,7 @@ func (r *reader) placeRows(k *keyed, c *covariates, key, time int) (err error) {
 
 func (r *reader) suggestKey(k *keyed, tried int) string {
 	for column := range k.Width {
-		if column != tried && r.mostlyVertices(k, column) {
+		if column != tried && r.mostlyVertices(k.Table, column) {
 			return fmt.Sprintf(", such as --id %s", shellWord(columnName(k.Table, column)))
 		}
 	}

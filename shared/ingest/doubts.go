@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/graphfuse/graphfuse/shared/format/cell"
+	"github.com/graphfuse/graphfuse/shared/format/layout"
 	"github.com/graphfuse/graphfuse/shared/format/rows"
 	"github.com/graphfuse/graphfuse/shared/graph"
 	"github.com/graphfuse/graphfuse/shared/job"
@@ -36,6 +37,22 @@ func (e *edgeReader) checkFirstRow() error {
 	}
 	return head.Errorf(0, "%s and %s are in no other row, so they could be a header or an edge: pass --header yes or --header no",
 		rows.Quote(head.Cell(0, e.source)), rows.Quote(head.Cell(0, e.target)))
+}
+
+// checkSpareColumns stops at a column without a name or a role that is full
+// of vertices, as in a list of hyperedges. It notes any other such column.
+func (r *reader) checkSpareColumns(e *edgeReader) error {
+	t := e.table
+	for column := range t.Width {
+		if t.Names != nil || e.uses(column) || layout.KindOf(t, column) != layout.Text {
+			continue
+		}
+		if e.reading.Layout == "" && e.reading.Source == "" && r.mostlyVertices(t, column) {
+			return rows.Errorf(t.File, "column %d holds vertices too: pass --layout hyperedges, --layout adjlist, or --layout edges to ignore it", column+1)
+		}
+		r.notef(t.File, "did not use column %d; --layer %[1]d makes a graph for each of its values", column+1)
+	}
+	return nil
 }
 
 // checkSpellings looks for ids that differ as text, but that their writer surely meant as one.

@@ -143,6 +143,8 @@ func TestLayouts(t *testing.T) {
 		{name: "lists in two modes", g: "a\nb,a,c\n", settings: "'layout':'adjlist','two_mode':true", want: "a,b; g: b~a b~c"},
 		{name: "hyperedges", g: "a,b,a,c\nb,,\nb\n", settings: "'layout':'hyperedges'", want: "a,b,c; g: a~1 b~1 b~2 b~3 c~1"},
 		{name: "two hypergraphs", g: "a,b\n", z: "b,c\n", settings: "'layout':'hyperedges','graphs':['g','z']", want: "a,b,c; g: a~g/1 b~g/1; z: b~z/1 c~z/1"},
+		{name: "triples", g: "a b c\nb c a\nc d b\n", want: "!column 3|--layout hyperedges"},
+		{name: "link types", g: "a b likes\nb c knows\n", want: "a,b,c; g: a-b b-c"},
 		{name: "ragged", g: "a,b\nb,c\na,c,d\n", want: "!line 3|--layout"},
 	})
 }

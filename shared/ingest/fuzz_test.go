@@ -37,6 +37,11 @@ func fuzz(f *testing.F, prefix string, seeds ...string) {
 	})
 }
 
+func after(text, start string) string {
+	_, rest, _ := strings.Cut(text, start)
+	return rest
+}
+
 func FuzzDelimited(f *testing.F) {
 	fuzz(f, "", "Title\n\nsource,target,weight,note\r\na,\"b \"\"c\"\"\",1.5,x y\n# c\n1,2,3,\n", ";a;b\na;0;1,5\nb;1.234;0\n", "1 2 2024-01-31\n2\t3 01/02/2024\n",
 		"a b {'weight': 2}\n", "% asym weighted\n1 2 3\n", "id,x,y\na,1,u\nb,NA,u\nTotal,1,\n")
@@ -44,11 +49,11 @@ func FuzzDelimited(f *testing.F) {
 
 func FuzzMatrixMarket(f *testing.F) { fuzz(f, market) }
 func FuzzGraphML(f *testing.F) {
-	fuzz(f, "<graphml>", "<graphml>"+graphML[strings.Index(graphML, "<key"):])
+	fuzz(f, "<graphml>", after(graphML, `xmlns">`))
 }
 func FuzzGEXF(f *testing.F)    { fuzz(f, "<gexf>") }
-func FuzzGML(f *testing.F)     { fuzz(f, "graph [", gml[strings.Index(gml, "graph ["):]) }
-func FuzzPajek(f *testing.F)   { fuzz(f, "*Vertices", pajek[strings.Index(pajek, "*Vertices"):]) }
+func FuzzGML(f *testing.F)     { fuzz(f, "graph [", after(gml, "graph [")) }
+func FuzzPajek(f *testing.F)   { fuzz(f, "*Vertices", after(pajek, "*Vertices")) }
 func FuzzNPY(f *testing.F)     { fuzz(f, "\x93NUMPY") }
 func FuzzZip(f *testing.F)     { fuzz(f, "PK") }
 func FuzzParquet(f *testing.F) { fuzz(f, "PAR1") }

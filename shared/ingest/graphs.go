@@ -61,7 +61,7 @@ func (r *reader) readGraphs(ctx context.Context, in job.Input) error {
 	if err := r.stream(ctx, e); err != nil {
 		return err
 	}
-	if err := e.checkFirstRow(); err != nil {
+	if err := cmp.Or(e.checkFirstRow(), r.checkSpareColumns(e)); err != nil {
 		return err
 	}
 	if err := r.keepParts(ctx, e, stem(in), e.targets.Len()-columns); err != nil {

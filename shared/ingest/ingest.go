@@ -184,14 +184,14 @@ func originOf(t *rows.Table) graph.Origin {
 }
 
 func tooLarge(file string, rows int64) error {
-	return job.Errorf(job.InsufficientMemory, "%s: its first %d rows already need all %.1f GB of memory: use a larger machine, or a cluster", file, rows, float64(machine.Memory())/1e9)
+	return job.Errorf(job.InsufficientMemory, "%s: its first %d rows already need all %s of memory: use a larger machine, or a cluster", file, rows, machine.Size(machine.Memory()))
 }
 
 // checkMemory refuses to hold so many bytes for each vertex, before they are allocated.
 func (r *reader) checkMemory(file, what string, bytesEach int) error {
 	if need, have := int64(bytesEach)*int64(r.IDs.Len()), machine.Memory(); need > have {
-		return job.Errorf(job.InsufficientMemory, "%s: %s over %d vertices need %.1f GB, and there is %.1f GB: use fewer, such as with a longer --window",
-			file, what, r.IDs.Len(), float64(need)/1e9, float64(have)/1e9)
+		return job.Errorf(job.InsufficientMemory, "%s: %s over %d vertices need %s of memory, and there is %s: use fewer, such as with a longer --window",
+			file, what, r.IDs.Len(), machine.Size(need), machine.Size(have))
 	}
 	return nil
 }

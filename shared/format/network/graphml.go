@@ -84,7 +84,9 @@ func (p *graphML) close(e element, text []byte) {
 	case name == "data" && (e.parent == "node" || e.parent == "edge"):
 		k, r := cmp.Or(p.declared[e.attribute("key")], &key{name: e.attribute("key")}), p.records(e.parent)
 		// The schema puts a node's data before any graph within it.
-		if k.name != "" && p.owners[len(p.owners)-1] == len(r.starts)-1 {
+		if p.owners[len(p.owners)-1] != len(r.starts)-1 {
+			p.noteOnce("left out the data that follows a nested graph")
+		} else if k.name != "" {
 			r.set(r.column(k.name), string(text))
 		}
 	}

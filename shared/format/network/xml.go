@@ -67,7 +67,7 @@ func walk(file string, in io.Reader, recoded bool, v visitor) error {
 		token, err := decoder.Token()
 		if syntax, ok := errors.AsType[*xml.SyntaxError](err); ok {
 			return fault(fmt.Errorf("the XML is damaged or cut short: %s", syntax.Msg))
-		} else if err == io.EOF {
+		} else if rows.Ended(err) {
 			return nil
 		} else if err != nil {
 			return err

@@ -59,7 +59,7 @@ func (c *chain) advance() error {
 func (c *chain) next(b *Batch) error {
 	for !c.fresh {
 		if part := c.part; part.Next != nil {
-			if err := part.Next(b); err != io.EOF {
+			if err := part.Next(b); !Ended(err) {
 				finish := b.Finish
 				b.Finish = func(b *Batch) error { b.Finish = finish; return part.finish(b) }
 				return err

@@ -54,7 +54,7 @@ func Scan[S any](ctx context.Context, t *Table, parse, commit func(*S, *Batch) e
 	switch {
 	case err != nil:
 		return err
-	case s.stopped != io.EOF:
+	case !Ended(s.stopped):
 		return s.stopped
 	case t.Verify != nil:
 		return t.Verify()

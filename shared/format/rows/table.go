@@ -67,6 +67,11 @@ type Declared struct {
 	Lone bool
 }
 
+// Ended reports whether err is the end of the input.
+func Ended(err error) bool {
+	return err == io.EOF //nolint:errorlint // an error that wraps it is a lost connection, and the input goes on
+}
+
 // Close releases the file.
 func (t *Table) Close() {
 	for _, closer := range slices.Backward(t.Closers) {
@@ -81,7 +86,7 @@ func (t *Table) Start() error {
 	for t.Head = new(Batch); len(t.Head.Rows) == 0; {
 		t.Head.Reset()
 		err := t.Next(t.Head)
-		if err == io.EOF {
+		if Ended(err) {
 			t.Next = nil
 			break
 		}
