@@ -48,6 +48,9 @@ type pathCounter struct {
 	logPaths []float64 // the count of shortest paths overflows on a large lattice
 	onward   []float64 // the paths that go on from each vertex
 	steps    []step
+
+	places []int // scratch
+	shares []float64
 }
 
 // step is an edge on a shortest path, and the share of the paths to its end that take it.
@@ -59,26 +62,45 @@ type step struct {
 
 // findSteps lists the last search's steps, by the distance of their ends.
 func (c *pathCounter) findSteps() {
+	order, distance := c.search.Order, c.search.Distance
+	c.steps, c.logPaths[order[0]] = c.steps[:0], 0
+	nearer := make([]uint64, len(distance)/64+1) // a bit for each vertex stays in cache
+	for lo, hi := 0, 0; lo < len(order); lo = hi {
+		for here := distance[order[lo]]; hi < len(order) && distance[order[hi]] == here; {
+			hi++
+		}
+		ring := order[lo:hi]
+		slices.Sort(ring) // rows are then read in the order of memory
+		for _, to := range ring {
+			c.findStepsTo(to, nearer)
+		}
+		for _, v := range ring {
+			nearer[v/64] |= 1 << (v % 64)
+		}
+	}
+}
+
+func (c *pathCounter) findStepsTo(to int32, nearer []uint64) {
 	const tie = 1e-12 // relative; equal lengths summed in another order
 	in, distance := c.Transpose(), c.search.Distance
-	c.steps, c.logPaths[c.search.Order[0]] = c.steps[:0], 0
-	var shares []float64
-	for _, to := range c.search.Order[1:] {
-		first, start, here := len(c.steps), in.Start(int(to)), distance[to]
-		before, weights := in.Row(int(to))
-		shares = shares[:0]
-		for k, from := range before {
-			if there := distance[from]; there < here && (weights == nil || there+path.Length(weights, k) <= here*(1+tie)) {
-				c.steps, shares = append(c.steps, step{from, to, start + int64(k), 1}), append(shares, c.logPaths[from])
-			}
+	before, weights := in.Row(int(to))
+	places, count := slices.Grow(c.places[:0], len(before)+1)[:len(before)+1], 0
+	for k, from := range before {
+		places[count] = k
+		count += int(nearer[uint32(from)/64] >> (uint32(from) % 64) & 1)
+	}
+	first, shares := len(c.steps), c.shares[:0]
+	for _, k := range places[:count] {
+		if from := before[k]; weights == nil || distance[from]+path.Length(weights, k) <= distance[to]*(1+tie) {
+			c.steps, shares = append(c.steps, step{from, to, in.Start(int(to)) + int64(k), 1}), append(shares, c.logPaths[from])
 		}
-		if len(shares) == 1 {
-			c.logPaths[to] = shares[0]
-		} else if len(shares) > 1 {
-			c.logPaths[to] = tall.Softmax(shares)
-			for i, share := range shares {
-				c.steps[first+i].share = share
-			}
+	}
+	if c.places, c.shares = places, shares; len(shares) == 1 {
+		c.logPaths[to] = shares[0]
+	} else if len(shares) > 1 {
+		c.logPaths[to] = tall.Softmax(shares)
+		for i, share := range shares {
+			c.steps[first+i].share = share
 		}
 	}
 }
@@ -91,22 +113,27 @@ func (c *pathCounter) sendBack() {
 	clear(c.onward)
 	distance := c.search.Distance
 	for _, s := range slices.Backward(c.steps) {
-		own, forVertex, forEdge := 1.0, 1.0, 1.0
+		own, forEdge := 1.0, 1.0
 		if c.Shape == graph.Undirected {
-			own, forVertex, forEdge = 1/distance[s.to], 2*distance[s.from], distance[s.from]+distance[s.to]
+			own, forEdge = 1/distance[s.to], distance[s.from]+distance[s.to]
 		}
 		flow := s.share * (own + c.onward[s.to])
 		c.onward[s.from] += flow
 		c.Entries[s.entry] += float32(flow * forEdge)
-		if s.from != c.search.Order[0] {
-			c.Vertices[s.from] += float32(flow * forVertex)
+	}
+	for v, onward := range c.onward {
+		if onward > 0 && c.Shape == graph.Undirected {
+			onward *= 2 * distance[v]
+		}
+		if distance[v] > 0 {
+			c.Vertices[v] += float32(onward)
 		}
 	}
 }
 
 // searchCount returns how many sources a fixed amount of work affords.
 func searchCount(network edges.Network) int {
-	const work, fewest, weightedCost = 300_000_000, 16, 2
+	const work, fewest, weightedCost = 300_000_000, 8, 2
 	n, _ := network.Out.Dims()
 	count := max(fewest, work/(len(network.Out.Columns)+4*n))
 	if network.Out.Weighted() {
@@ -118,7 +145,7 @@ func searchCount(network edges.Network) int {
 // betweenness estimates, from searches at the sources, each vertex's share of
 // the shortest paths between other vertices, and the edges with the highest shares.
 func betweenness(ctx context.Context, network edges.Network, sources []int32, topEdges int) (vertices []float64, busiest []entry, err error) {
-	const perItem, mostItems = 4, 32
+	const perItem, mostItems = 3, 32
 	in := &searches{network, sources, min(mostItems, max(1, len(sources)/perItem))}
 	var total traffic
 	waiting, next := map[int]traffic{}, 0

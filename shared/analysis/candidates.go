@@ -17,8 +17,8 @@ import (
 // The work that the search for likely links may do.
 const (
 	busiest      = 2000        // vertices, all of whose pairs are scored
-	nearPairs    = 4_000_000   // scored for sharing neighbours, and as many for pointing the same way
-	twoStepPaths = 300_000_000 // followed to find shared neighbours
+	nearPairs    = 2_000_000   // scored for sharing neighbours, and as many for pointing the same way
+	twoStepPaths = 100_000_000 // followed to find shared neighbours
 )
 
 // search looks for high scores among the pairs that have a reason for one: both
@@ -97,7 +97,7 @@ func (s search) sharingPairs(ctx context.Context) error {
 			for _, v := range neighbours(s.Out, u) {
 				tally[v] = 0
 			}
-			for _, v := range mostShared(reached, tally, max(2, nearPairs/n)) {
+			for _, v := range mostShared(reached, tally, max(1, nearPairs/n)) {
 				s.consider(thread, u, v, float64(tally[v]))
 			}
 			for _, v := range reached {
@@ -175,7 +175,7 @@ func (s search) alignedPairs(ctx context.Context, seed uint64) error {
 		return nil
 	}
 	const planes, mostRounds = 32, 8
-	perVertex := max(2, nearPairs/n)
+	perVertex := max(1, nearPairs/n)
 	rounds := min(mostRounds, max(1, perVertex/8))
 	for round := range rounds {
 		random, normals := rand.New(rand.NewPCG(seed, uint64(round))), mat.NewDense(s.sources.d, planes, nil)

@@ -97,35 +97,31 @@ func (h holdout) hide(lo, hi int, seed int64) (linkTest, error) {
 	}
 	rest := *h.Data
 	rest.Graphs = slices.Clone(rest.Graphs)
+	test := linkTest{Data: &rest, Target: h.Target, Kept: 1 - float64(hi-lo)/float64(h.Parts)}
 	for i, g := range rest.Graphs {
 		network, err := edges.Load(g)
 		if err != nil {
 			return linkTest{}, err
 		}
-		if network.OneMode() == target.OneMode() {
-			bothWays := g.Shape == graph.Undirected && target.Shape == graph.Directed
-			rest.Graphs[i] = network.Reweigh(func(u, v int, weight float64) float64 {
-				if hidden(u, v) || bothWays && hidden(v, u) {
-					return 0
-				}
+		if network.OneMode() != target.OneMode() {
+			continue
+		}
+		bothWays := g.Shape == graph.Undirected && target.Shape == graph.Directed
+		rest.Graphs[i] = network.Reweigh(func(u, v int, weight float64) float64 {
+			if !hidden(u, v) && (!bothWays || !hidden(v, u)) {
 				return weight
-			}).Replace(g)
-		}
-	}
-	test := linkTest{Data: &rest, Target: h.Target, Kept: 1 - float64(hi-lo)/float64(h.Parts)}
-	sources, targets := shuffled(h.Keys.Sources), shuffled(h.Keys.Targets)
-	for u := range int32(len(sources)) {
-		for _, v := range neighbours(target.Out, u) {
-			twin := target.Shape == graph.Undirected && u > v || target.OneMode() && u == v
-			if !twin && hidden(int(u), int(v)) {
-				test.Present = append(test.Present, [2]int32{u, v})
 			}
-		}
+			if i == h.Target && (u < v || u > v && g.Shape == graph.Directed || !network.OneMode()) {
+				test.Present = append(test.Present, [2]int32{int32(u), int32(v)})
+			}
+			return 0
+		}).Replace(g)
 	}
 	slices.SortFunc(test.Present, func(a, b [2]int32) int {
 		return cmp.Compare(h.Keys.draw(int(a[0]), int(a[1]), 1), h.Keys.draw(int(b[0]), int(b[1]), 1))
 	})
-	test.Absent = drawAbsent(target, sources, targets, len(test.Present), rand.New(rand.NewPCG(uint64(seed), uint64(lo))))
+	test.Present = slices.Compact(test.Present) // a matrix and its transpose each gave the edge
+	test.Absent = drawAbsent(target, shuffled(h.Keys.Sources), shuffled(h.Keys.Targets), len(test.Present), rand.New(rand.NewPCG(uint64(seed), uint64(lo))))
 	return test, nil
 }
 

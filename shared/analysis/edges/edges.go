@@ -127,4 +127,3 @@ func exchangeRows(a, b *graph.CSR, swap func(row, column int) bool) (*graph.CSR,
 	}
 	return first.CSR, second.CSR
 }
-
