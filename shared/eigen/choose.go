@@ -40,7 +40,9 @@ func (s *solver) choose(pairs []pair) {
 	}
 	c.Scree, c.At = scree, s.Products
 	kept, span := s.problem.Choose(scree), max(scree[0]-scree[len(scree)-1], s.problem.Tol*scree[0])
-	if s.exhausted() || drift <= 0.005*span || (drift <= 0.1*span && s.problem.Choose(hoped) == kept) {
+	// A cliff stands out sooner than a bend does.
+	cliff := kept < len(scree) && scree[kept-1]-hoped[kept] > 2*drift && s.problem.Choose(hoped) == kept
+	if s.exhausted() || drift <= 0.003*span || (drift <= 0.1*span && cliff) {
 		s.Wanted, c.Stage = kept, provisional
 	}
 }

@@ -44,12 +44,17 @@ func (s *solver) searchedEnough(beyond float64, pairs []pair) bool {
 	if s.Search.Suspect <= beyond*(1+s.problem.Tol) {
 		return true
 	}
+	growth := s.rate(s.Search.Suspect, beyond, pairs) * float64(s.Products-s.Search.Since-1)
+	return growth > math.Log(100*math.Sqrt(float64(s.problem.Space.Rows())))
+}
+
+// rate returns the logarithm of what each product gains an eigenvalue of some size over those up to beyond.
+func (s *solver) rate(size, beyond float64, pairs []pair) float64 {
 	lowest := -beyond
 	if s.problem.Kind != Symmetric {
 		lowest = min(0, pairs[len(pairs)-1].value)
 	}
-	rate := math.Acosh(1 + 2*(s.Search.Suspect-beyond)/(beyond-lowest))
-	return rate*float64(s.Products-s.Search.Since-1) > math.Log(100*math.Sqrt(float64(s.problem.Space.Rows())))
+	return math.Acosh(1 + 2*max(1e-9*size, size-beyond)/(beyond-lowest))
 }
 
 // lookFurther makes another random start if the last one may have left copies unseen.
@@ -66,7 +71,7 @@ func (s *solver) lookFurther(pairs []pair) bool {
 		// The scree may have lacked copies too, so all of it is solved for before choosing again.
 		s.Wanted, s.Choice.Stage, s.Filter = count, exact, filter{}
 	} else if s.Filter.Degree == 0 {
-		s.Filter = s.chooseFilter(pairs)
+		s.Filter = s.safeFilter(pairs, s.evenDegree())
 	}
 	s.Search = search{Suspect: suspect, Since: s.Products}
 	for _, p := range s.converged(pairs, s.Wanted, 1) {
@@ -80,10 +85,13 @@ func (s *solver) lookFurther(pairs []pair) bool {
 // a full block of copies, or 0. Copies of the count-th value change nothing.
 func (s *solver) suspect(pairs []pair, count int) float64 {
 	kind, tol := s.problem.Kind, s.problem.Tol
-	cut := 0.0
-	if len(pairs) >= count {
-		cut = kind.size(pairs[count-1].value)
+	sizeOf := func(place int) float64 {
+		if place > len(pairs) {
+			return 0
+		}
+		return kind.size(pairs[place-1].value)
 	}
+	cut, rest := sizeOf(count), sizeOf(count+width)
 	// Ritz values that are still far off come in eights, whatever the spectrum.
 	found := s.converged(pairs, count, 30)
 	for _, candidate := range slices.Backward(found) {
@@ -91,8 +99,10 @@ func (s *solver) suspect(pairs []pair, count int) float64 {
 		if kind.size(value) <= cut*(1+2*tol) || s.null(candidate, pairs) {
 			continue
 		}
+		// Values that are about as far from each other as from the rest have been told apart.
+		window := min(10*tol*math.Abs(value), (kind.size(value)-rest)/width)
 		near := func(other float64) int {
-			if math.Abs(other-value) <= 10*tol*math.Abs(value) {
+			if math.Abs(other-value) <= window {
 				return 1
 			}
 			return 0

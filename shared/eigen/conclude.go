@@ -26,9 +26,6 @@ func (s *solver) conclude(pairs []pair) (*Solution, error) {
 	pairs = pairs[:rank]
 	s.compress(pairs)
 	worst := s.verify(pairs)
-	if Trace != nil {
-		Trace("verified %.3g", worst)
-	}
 	if err := s.problem.Space.Err(); err != nil {
 		return nil, err
 	}

@@ -47,6 +47,9 @@ func (f filter) pair(filtered, residual float64, kind Kind) pair {
 	value := f.invert(filtered)
 	// An error along a damped eigenvector is multiplied by about λ in A's residual, and by p(λ) in p(A)'s.
 	gain := math.Sqrt(max(filtered*filtered-1, 1e-12))
+	if kind == Symmetric {
+		gain *= 2 // what counts is A², which does not see the other end of the spectrum
+	}
 	return pair{value: value, filtered: filtered, residual: residual * math.Abs(value) / gain, reach: f.invert(kind.size(filtered) + residual)}
 }
 
@@ -79,44 +82,3 @@ func (f filter) apply(operator Operator, dst, src panel.Panel) {
 		older, newer = newer, older
 	}
 }
-
-var MaxDegree, Boost, Far = 15, 2.0, 100.0
-
-// chooseFilter returns the filter for a fresh start from these pairs, which may be none.
-func (s *solver) chooseFilter(pairs []pair) filter {
-	kind := s.problem.Kind
-	if kind == Positive || len(pairs) < s.Wanted+width || s.Failures > 0 {
-		return filter{}
-	}
-	degree := min(MaxDegree, int(Boost*s.overhead()/s.problem.Operator.Cost()))
-	if kind == Symmetric {
-		degree = (degree - 1) | 1 // an odd polynomial keeps the eigenvalues' signs
-	}
-	for ; degree >= 2; degree -= 1 + int(kind) {
-		// Ritz values lie inside the spectrum, so every wanted eigenvalue is beyond this cut.
-		last := kind.size(pairs[s.Wanted-1].value)
-		cut := min(kind.size(pairs[s.Wanted+width-1].value), last*(1-0.5/float64(degree*degree)))
-		if f := newFilter(kind, degree, cut); cut > 0 && s.safe(f, pairs) {
-			return f
-		}
-	}
-	return filter{}
-}
-
-// safe reports whether rounding stays below the tolerance once the filter has
-// magnified the large eigenvalues. Only its error is left of a converged one.
-func (s *solver) safe(f filter, pairs []pair) bool {
-	epsilon := s.problem.Space.Epsilon()
-	for _, p := range pairs[:s.Wanted] {
-		present := 1.0
-		if s.excess(p, pairs) <= 1 {
-			present = p.residual/math.Abs(p.value) + epsilon
-		}
-		if present*math.Abs(f.at(p.value)) > min(1e4, Safety*s.problem.Tol/epsilon) {
-			return false
-		}
-	}
-	return true
-}
-
-var Safety = 0.2

@@ -11,6 +11,7 @@ import (
 func Norm(problem Problem) (float64, error) {
 	problem.Count = 1
 	s := newSolver(problem)
+	s.valueOnly = true
 	s.replaceNext(s.random())
 	defer func() { panel.Free(s.panels...) }()
 	for {
@@ -24,14 +25,14 @@ func Norm(problem Problem) (float64, error) {
 		}
 		size, bound := problem.Kind.size(top.value), top.residual
 		if len(pairs) > width {
-			// The block has taken out the next seven; a gap no wider than the residual says nothing.
-			bound *= min(1, top.residual/max(math.SmallestNonzeroFloat64, size-pairs[width].reach))
+			// A gap no wider than the residual says nothing.
+			bound *= min(1, top.residual/max(math.SmallestNonzeroFloat64, size-pairs[1].reach))
 		}
 		excess := bound / (size * problem.Tol / 10)
 		if s.exhausted() || (excess <= 1 && len(pairs) > width && s.aheadOfOtherEnd(pairs)) {
 			return problem.Kind.singular(top.value), nil
 		}
-		if err := s.proceed(pairs, min(excess, Far)); err != nil {
+		if err := s.proceed(pairs, excess); err != nil {
 			return 0, err
 		}
 	}

@@ -16,7 +16,7 @@ var ErrPrecision = errors.New("eigen: float32 is not enough")
 type Operator interface {
 	// Apply writes the matrix times src to dst, which is another panel.
 	Apply(dst, src panel.Panel, w panel.Write)
-	// Cost is the time of one Apply, in sparse entries.
+	// Cost is the time of one Apply, in nominal nanoseconds.
 	Cost() float64
 }
 
@@ -89,12 +89,11 @@ func (k Kind) unit(value, first float64) float64 {
 		// A²u − λ²u = (A + λ)(Au − λu), and the residual lies where |A| ≤ |λ|.
 		return max(math.Abs(value), 1e-4*math.Abs(first)) / 2
 	}
-	return max(value, 1e-8*first)
+	return max(math.Abs(value), 1e-8*first)
 }
 
 // BasisPanels returns the most panels that a solve for count pairs holds.
 func BasisPanels(count int) int { return basisLimit(count) + 3 }
 
-var Extra, Mult = 9, 2
-
-func basisLimit(count int) int { return max(Mult*panel.Count(count), panel.Count(count)+Extra) }
+// basisLimit is the panels in a full basis. More would save few products, and cost as much in orthogonalising.
+func basisLimit(count int) int { return max(2*panel.Count(count), panel.Count(count)+9) }

@@ -31,7 +31,7 @@ row:
 entry:
 	MOVL       (R9)(R10*4), R14
 	SHLQ       $0x05, R14
-	PREFETCHT0 (CX)(R14*1)
+	PREFETCHT1 (CX)(R14*1)
 	MOVL       (R8)(R10*4), R14
 	SHLQ       $0x05, R14
 	VADDPS     (CX)(R14*1), Y1, Y1
@@ -96,7 +96,7 @@ row:
 entry:
 	MOVL       (R9)(R10*4), R14
 	SHLQ       $0x05, R14
-	PREFETCHT0 (CX)(R14*1)
+	PREFETCHT1 (CX)(R14*1)
 	MOVL       (R8)(R10*4), R14
 	SHLQ       $0x05, R14
 	VMOVUPS    (CX)(R14*1), Y2
@@ -166,7 +166,7 @@ row:
 entry:
 	MOVL         (R9)(R10*4), R15
 	SHLQ         $0x05, R15
-	PREFETCHT0   (CX)(R15*1)
+	PREFETCHT1   (CX)(R15*1)
 	MOVL         (R8)(R10*4), R15
 	SHLQ         $0x05, R15
 	VBROADCASTSS (R11)(R10*4), Y2
@@ -233,7 +233,7 @@ row:
 entry:
 	MOVL         (R9)(R10*4), R15
 	SHLQ         $0x05, R15
-	PREFETCHT0   (CX)(R15*1)
+	PREFETCHT1   (CX)(R15*1)
 	MOVL         (R8)(R10*4), R15
 	SHLQ         $0x05, R15
 	VBROADCASTSS (R11)(R10*4), Y2
@@ -539,7 +539,7 @@ row:
 entry:
 	MOVL       (R9)(R10*4), R14
 	SHLQ       $0x06, R14
-	PREFETCHT0 (CX)(R14*1)
+	PREFETCHT1 (CX)(R14*1)
 	MOVL       (R8)(R10*4), R14
 	SHLQ       $0x06, R14
 	VADDPD     (CX)(R14*1), Y1, Y1
@@ -611,7 +611,7 @@ row:
 entry:
 	MOVL       (R9)(R10*4), R14
 	SHLQ       $0x06, R14
-	PREFETCHT0 (CX)(R14*1)
+	PREFETCHT1 (CX)(R14*1)
 	MOVL       (R8)(R10*4), R14
 	SHLQ       $0x06, R14
 	VMOVUPS    (CX)(R14*1), Y3
@@ -692,7 +692,7 @@ row:
 entry:
 	MOVL         (R9)(R10*4), R15
 	SHLQ         $0x06, R15
-	PREFETCHT0   (CX)(R15*1)
+	PREFETCHT1   (CX)(R15*1)
 	MOVL         (R8)(R10*4), R15
 	SHLQ         $0x06, R15
 	VBROADCASTSD (R11)(R10*8), Y3
@@ -766,7 +766,7 @@ row:
 entry:
 	MOVL         (R9)(R10*4), R15
 	SHLQ         $0x06, R15
-	PREFETCHT0   (CX)(R15*1)
+	PREFETCHT1   (CX)(R15*1)
 	MOVL         (R8)(R10*4), R15
 	SHLQ         $0x06, R15
 	VBROADCASTSD (R11)(R10*8), Y3

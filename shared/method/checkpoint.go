@@ -17,8 +17,8 @@ import (
 // checkpointFormat is part of a checkpoint's name, so that another release's is passed over.
 const checkpointFormat = 1
 
-// checkpointEvery is the least time between checkpoints. Slow ones are spaced further.
-var checkpointEvery = 20 * time.Second
+// checkpointPause returns the time until the next checkpoint, given how long the last one took.
+var checkpointPause = func(took time.Duration) time.Duration { return max(20*time.Second, 10*took) }
 
 // checkpoint keeps one solve in the job's [Checkpoints], as a MessagePack stream:
 // the operator's fingerprint, the solver's state, a count, and that many panels.
@@ -37,7 +37,7 @@ func (r *run) checkpoints(problem eigen.Problem) eigen.Checkpoints {
 	ids := r.data.IDs
 	solve := fmt.Sprint(checkpointFormat, r.solves, r.session.Double(), problem.Count, problem.Tol, problem.Seed, problem.Choose == nil,
 		problem.Space.Rows(), problem.Operator.Cost(), r.Method, r.Scale, r.BlockWeights, ids.At(0), ids.At(ids.Len()-1))
-	return &checkpoint{r, problem, fmt.Sprintf("solve-%x", xxh3.HashString(solve)), time.Now().Add(checkpointEvery)}
+	return &checkpoint{r, problem, fmt.Sprintf("solve-%x", xxh3.HashString(solve)), time.Now().Add(checkpointPause(0))}
 }
 
 // fingerprint tells operators apart by what they do to a fixed panel.
@@ -65,7 +65,7 @@ func (c *checkpoint) Offer(state any, panels []panel.Panel) error {
 		}
 		return err
 	})
-	c.due = time.Now().Add(max(checkpointEvery, 10*time.Since(start)))
+	c.due = time.Now().Add(checkpointPause(time.Since(start)))
 	return err
 }
 

@@ -1,6 +1,10 @@
 package operator
 
-import "github.com/graphfuse/graphfuse/shared/panel"
+import (
+	"math"
+
+	"github.com/graphfuse/graphfuse/shared/panel"
+)
 
 // Map is a matrix between two spaces. In each product, dst and src are different panels.
 type Map interface {
@@ -10,7 +14,7 @@ type Map interface {
 	Apply(dst, src panel.Panel, w panel.Write)
 	// ApplyT writes Mᵀ·src to dst.
 	ApplyT(dst, src panel.Panel, w panel.Write)
-	// Cost is the time of one product, in sparse entries.
+	// Cost is the time of one product, in nominal nanoseconds.
 	Cost() float64
 }
 
@@ -30,7 +34,12 @@ type Sparse struct {
 
 func (m *Sparse) Rows() *panel.Space    { return m.Left.Space }
 func (m *Sparse) Columns() *panel.Space { return m.Right.Space }
-func (m *Sparse) Cost() float64         { return float64(m.Stored) + 5*float64(m.Rows().Rows()) }
+
+// Cost allows more for each entry as the panel that it reads outgrows the caches.
+func (m *Sparse) Cost() float64 {
+	entry := min(1.4, max(0.4, 0.8*math.Cbrt(float64(m.Columns().Rows())/1e6)))
+	return entry*float64(m.Stored) + 3*float64(m.Rows().Rows())
+}
 
 func (m *Sparse) Apply(dst, src panel.Panel, w panel.Write)  { m.apply(m.Left, m.Right, dst, src, w) }
 func (m *Sparse) ApplyT(dst, src panel.Panel, w panel.Write) { m.apply(m.Right, m.Left, dst, src, w) }

@@ -27,7 +27,7 @@ func (s Squares) Apply(dst, src panel.Panel, w panel.Write) {
 	}
 }
 
-// Cost is the time of one Apply, in sparse entries.
+// Cost is the time of one Apply, in nominal nanoseconds.
 func (s Squares) Cost() (cost float64) {
 	for _, m := range s.Maps {
 		cost += 2 * m.Cost()

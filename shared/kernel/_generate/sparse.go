@@ -62,7 +62,7 @@ func (t target) addEntry(sums []reg.VecVirtual, e entries, src, own reg.Register
 		SHLQ(U8(uint8(bits.TrailingZeros(uint(t.rowBytes())))), offset)
 		return Mem{Base: src, Index: offset, Scale: 1}
 	}
-	PREFETCHT0(rowOf(e.ahead))
+	PREFETCHT1(rowOf(e.ahead))
 	row, weight := rowOf(e.columns), t.register()
 	if e.weights != nil {
 		t.broadcast(Mem{Base: e.weights, Index: e.index, Scale: uint8(t.size)}, weight)
