@@ -28,11 +28,11 @@ func (s *solver) proceed(pairs []pair, excess float64) error {
 	if f := s.betterFilter(pairs, excess); f.Degree > 0 {
 		s.Filter = f
 		s.startAfresh(pairs, s.blend(pairs))
-		return nil
+	} else {
+		// Ritz vectors beyond the wanted ones widen the gap that convergence depends on.
+		wanted := panel.Count(s.Wanted)
+		s.compress(pairs[:min(len(pairs), (wanted+(s.limit()-wanted+s.Growth)/3)*width)])
 	}
-	// Ritz vectors beyond the wanted ones widen the gap that convergence depends on.
-	wanted := panel.Count(s.Wanted)
-	s.compress(pairs[:min(len(pairs), (wanted+(s.limit()-wanted+s.Growth)/3)*width)])
 	if s.problem.Checkpoints != nil {
 		return s.problem.Checkpoints.Offer(s, s.panels)
 	}

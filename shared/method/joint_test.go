@@ -106,8 +106,11 @@ func TestTransforms(t *testing.T) {
 
 func TestWideRangeOfWeightsTurnsToFloat64(t *testing.T) {
 	p, a := here(t), randomAdjacency(seeded(6), 600, false, true)
-	a.Set(0, 1, 1e5)
+	a.Set(0, 1, 2e4)
 	got := p.embed(dataset(a), job.Embedding{Scale: job.ScaleNone, Dim: 4})
+	if got.Precision != "float64" {
+		t.Fatalf("ran in %s", got.Precision)
+	}
 	x, b := p.stack(got.Positions), augmented(a)
 	for c, value := range got.Values {
 		p.near(got.Precision, times(b, b.T(), x.ColView(c)), scaled(value*value, x.ColView(c)), 1e-4)

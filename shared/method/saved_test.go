@@ -3,6 +3,7 @@ package method_test
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io"
 	"path/filepath"
 	"slices"
@@ -26,7 +27,7 @@ func (p place) save(e *result.Embedding) string {
 	}
 	defer staged.Discard()
 	saved := &result.Result{Embedding: e, Summary: result.Summary{Format: result.FormatVersion, Job: job.Job{Output: job.Output{Format: job.CSV}}}}
-	if err := WRITE; err != nil {
+	if err := errors.Join(saved.WriteData(p.ctx, staged), result.File{Name: "summary.json", Write: saved.Summary.WriteJSON}.Save(p.ctx, staged), staged.Commit(p.ctx)); err != nil {
 		p.Fatal(err)
 	}
 	return folder
