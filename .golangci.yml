@@ -44,6 +44,8 @@ linters:
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
     gocritic:
       disabled-checks: [appendAssign, captLocal, ifElseChain]
+    staticcheck:
+      checks: [all, -QF1008, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022]
     revive:
       rules:
         - name: context-as-argument

@@ -9,10 +9,13 @@ import (
 
 // Command returns a shell command that runs the job again, from where it first ran.
 func (j Job) Command() string {
+	if j.Labels != "" && slices.Equal(j.Hidden, []string{string(j.Target)}) {
+		j.Hidden = nil // the labels imply it
+	}
 	words := []string{"graphfuse", string(j.Kind)}
 	for _, s := range Settings() {
 		value := reflect.Indirect(s.in(&j))
-		if s.in(&j).IsZero() || s.Help == "" && s.Name != "graphs" {
+		if s.in(&j).IsZero() || s.Name == "id" || s.Name == "kind" {
 			continue
 		}
 		items := []reflect.Value{value}
@@ -33,7 +36,7 @@ func (j Job) Command() string {
 	return strings.Join(words, " ")
 }
 
-// spell returns the words for one value. An input with settings of its own has none.
+// spell returns the words for one value. A setting without a flag has none, nor has an input with settings of its own.
 func (s Setting) spell(value any) (words []string, ok bool) {
 	if in, isInput := value.(Input); isInput {
 		if in.URI == "" || !reflect.DeepEqual(in, Input{URI: in.URI}) {
@@ -42,6 +45,8 @@ func (s Setting) spell(value any) (words []string, ok bool) {
 		if value = in.URI; strings.HasPrefix(in.URI, "-") && in.URI != Stdin {
 			value = "./" + in.URI
 		}
+	} else if s.Help == "" {
+		return nil, false
 	}
 	if s.Help != "" {
 		words = []string{s.String()}
