@@ -15,6 +15,9 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 	"github.com/parquet-go/parquet-go"
+	parquetcodec "github.com/parquet-go/parquet-go/compress"
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	"github.com/parquet-go/parquet-go/format"
 	"github.com/xuri/excelize/v2"
 )
 
@@ -174,6 +177,42 @@ func TestPartitionedParquet(t *testing.T) {
 	type edge struct{ From, To int32 }
 	parts := files{"g/kind=a%20b/0": parquetOf(t, []edge{{1, 2}, {2, 3}, {3, 4}}), "g/kind=c/0": parquetOf(t, []edge{{1, 3}, {1, 4}, {2, 4}})}
 	expect(t, parts, "'layer':'kind'", "1,2,3,4; a b: 1-2 2-3 3-4; c: 1-3 1-4 2-4")
+}
+
+func TestParquetPagesAreAudited(t *testing.T) {
+	type edge struct {
+		From *int32 `parquet:"from,optional,dict"`
+		To   int64  `parquet:"to,delta"`
+	}
+	edges := slices.Repeat([]edge{{new(int32(1)), 2}}, 100)
+	for _, codec := range []parquetcodec.Codec{&parquet.Uncompressed, &parquet.Snappy, &parquet.Gzip, &parquet.Zstd, &parquet.Brotli, &parquet.Lz4Raw} {
+		for version := 1; version <= 2; version++ {
+			var out bytes.Buffer
+			check(t, parquet.Write(&out, edges, parquet.Compression(codec), parquet.DataPageVersion(version)))
+			expect(t, files{"g": out.String()}, "", "1,2; g: 1-2")
+		}
+	}
+	// One optional value, under a run that claims two billion: first as it is, then as LZ4, which it is not.
+	for codec, words := range map[format.CompressionCodec]string{format.Uncompressed: "more values", format.Lz4Raw: "damaged"} {
+		expect(t, files{"g": onePage(t, codec, "\x06\x00\x00\x00\xfe\xff\xff\xff\x0f\x01\x07\x00\x00\x00")}, "", "!"+words)
+	}
+}
+
+func onePage(t *testing.T, codec format.CompressionCodec, page string) string {
+	encode := func(v any) string {
+		data, err := thrift.Marshal(&thrift.CompactProtocol{}, v)
+		check(t, err)
+		return string(data)
+	}
+	header := format.PageHeader{UncompressedPageSize: int32(len(page)), CompressedPageSize: int32(len(page))}
+	header.DataPageHeader = thrift.New(format.DataPageHeader{NumValues: 1, DefinitionLevelEncoding: format.RLE})
+	chunk := encode(&header) + page
+	column := format.ColumnMetaData{Type: format.Int32, Encoding: []format.Encoding{format.Plain}, PathInSchema: []string{"x"}, Codec: codec, NumValues: 1, TotalCompressedSize: int64(len(chunk)), DataPageOffset: 4}
+	footer := encode(&format.FileMetaData{
+		Schema:    []format.SchemaElement{{Name: "root", NumChildren: thrift.New[int32](1)}, {Name: "x", Type: thrift.New(format.Int32), RepetitionType: thrift.New(format.Optional)}},
+		RowGroups: []format.RowGroup{{NumRows: 1, Columns: []format.ColumnChunk{{MetaData: column}}}},
+	})
+	return "PAR1" + chunk + string(binary.LittleEndian.AppendUint32([]byte(footer), uint32(len(footer)))) + "PAR1"
 }
 
 func TestDecompressionBombIsRefused(t *testing.T) {

@@ -15,16 +15,15 @@ import (
 
 // The limits on a file's metadata.
 const (
-	maxFooter     = 64 << 20
-	maxStructs    = 4 << 20
-	maxDepth      = 32
-	maxGroups     = 1000 // nested columns
-	maxPageHeader = 1 << 20
+	maxFooter  = 64 << 20
+	maxStructs = 4 << 20
+	maxDepth   = 32
+	maxGroups  = 1000 // nested columns
 )
 
-// audit refuses a file whose metadata or pages claim far more than it holds.
+// auditFooter refuses a file whose metadata claims more than it holds.
 // The library allocates what is claimed, and running out of memory cannot be recovered from.
-func audit(file string, content *io.SectionReader, stored int64) error {
+func auditFooter(file string, content *io.SectionReader) error {
 	trailer, err := readAt(content, content.Size()-8, 8)
 	if err != nil || string(trailer[4:]) != "PAR1" {
 		return cmp.Or(err, errors.New("its footer is missing"))
@@ -52,48 +51,7 @@ func audit(file string, content *io.SectionReader, stored int64) error {
 	if groups > maxGroups || len(metadata.Schema) > rows.MaxColumns {
 		return rows.Errorf(file, "it has more than the limit of %d columns, or of %d nested ones", rows.MaxColumns, maxGroups)
 	}
-	var claimed int64
-	for _, group := range metadata.RowGroups {
-		for i := range group.Columns {
-			size, err := unpackedSize(content, &group.Columns[i].MetaData)
-			if claimed += size; err != nil {
-				return err
-			}
-			if err := rows.CheckExpansion(file, claimed, stored); err != nil {
-				return err
-			}
-		}
-	}
 	return nil
-}
-
-// unpackedSize adds up the bytes and values that a column chunk's pages claim.
-func unpackedSize(content *io.SectionReader, chunk *format.ColumnMetaData) (size int64, err error) {
-	at := cmp.Or(chunk.DictionaryPageOffset, chunk.DataPageOffset)
-	end := at + chunk.TotalCompressedSize
-	if at < 0 || end < at || end > content.Size() {
-		return 0, errors.New("a column lies outside it")
-	}
-	for at < end {
-		var header format.PageHeader
-		length := 0
-		for _, guess := range []int64{1024, maxPageHeader} {
-			var data []byte
-			if data, err = readAt(content, at, min(guess, end-at)); err != nil {
-				return 0, err
-			}
-			if length, err = decode(data, &header); err == nil {
-				break
-			}
-		}
-		at += int64(length) + int64(header.CompressedPageSize)
-		if err != nil || header.CompressedPageSize < 0 || at > end {
-			return 0, cmp.Or(err, errors.New("a page lies outside its column"))
-		}
-		values := max(header.DataPageHeader.V.NumValues, header.DataPageHeaderV2.V.NumValues, header.DictionaryPageHeader.V.NumValues, 0)
-		size += 100 + int64(max(header.UncompressedPageSize, values))
-	}
-	return size, nil
 }
 
 func readAt(content *io.SectionReader, at, size int64) ([]byte, error) {

@@ -17,10 +17,11 @@ import (
 )
 
 type column struct {
-	index  int
-	bytes  bool // its values point into their page
-	text   func(text []byte, v parquet.Value) []byte
-	values parquet.ColumnChunkValueReader
+	index    int
+	optional bool
+	bytes    bool // its values point into their page
+	text     func(text []byte, v parquet.Value) []byte
+	values   parquet.ColumnChunkValueReader
 }
 
 // write makes values the batch's cells first, first+stride and so on.
@@ -38,7 +39,7 @@ func (c *column) write(b *rows.Batch, values []parquet.Value, first, stride int)
 
 func columnOf(c *parquet.Column) column {
 	kind := c.Type().Kind()
-	made := column{index: c.Index(), bytes: kind == parquet.Int96 || kind >= parquet.ByteArray, text: physical}
+	made := column{index: c.Index(), optional: c.Optional(), bytes: kind == parquet.Int96 || kind >= parquet.ByteArray, text: physical}
 	if c.Type().LogicalType() == nil {
 		return made
 	}

@@ -15,7 +15,7 @@ import (
 
 // Parquet starts reading a file that was stored in so many bytes. Guard wraps each later use of the decoder.
 func Parquet(file string, content *io.SectionReader, stored int64, guard func(func() error) error) (*rows.Table, error) {
-	if err := audit(file, content, stored); err != nil {
+	if err := auditFooter(file, content); err != nil {
 		return nil, err
 	}
 	f, err := parquet.OpenFile(content, content.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(32<<10))
@@ -36,6 +36,9 @@ func Parquet(file string, content *io.SectionReader, stored int64, guard func(fu
 	}
 	if len(r.columns) == 0 {
 		return nil, rows.Errorf(file, "it has no plain column of numbers or text")
+	}
+	if err := r.auditPages(content, f.Metadata()); err != nil {
+		return nil, err
 	}
 	t.Closers = append(t.Closers, r.closeGroup)
 	t.Progress = func() float64 { return float64(r.line) / float64(max(f.NumRows(), 1)) }
