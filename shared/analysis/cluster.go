@@ -39,7 +39,11 @@ func (s *study) cluster(ctx context.Context) error {
 	}
 	s.say("%d groups, of sizes %s.", len(sizes), listed(sizes, 12))
 	sure := floats.Count(func(p float64) bool { return p >= 0.9 }, groups.probabilities)
-	s.say("%.0f%% of the vertices are placed with a probability of 0.9 or more.", 100*float64(sure)/float64(len(groups.labels)))
+	share := float64(sure) / float64(len(groups.labels))
+	s.say("%.0f%% of the vertices are placed with a probability of 0.9 or more.", 100*share)
+	if share < 0.75 {
+		s.say("The groups overlap so much that they may only be slices of one cloud.")
+	}
 	return nil
 }
 

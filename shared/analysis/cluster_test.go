@@ -45,6 +45,15 @@ func TestClusterFindsPlantedGroups(t *testing.T) {
 	}
 }
 
+// Covariates add columns of noise above the graph's, along which a group must not be cut.
+func TestClusterKeepsGroupsWholeBesideCovariates(t *testing.T) {
+	j := jobOn(job.Cluster, draw(source(1), 900, false, blocks(3, 0, 0.1, 0.005)))
+	j.Covariates = []job.Input{{URI: people(t, 900)}}
+	if r := run(t, j); r.Summary.Groups != 3 || purity(t, r, 3) < 0.99 {
+		t.Error(r.Summary.Answer)
+	}
+}
+
 func TestClusterFindsNothingInRandomGraphs(t *testing.T) {
 	for seed, c := range []struct {
 		n             int

@@ -205,7 +205,7 @@ func (s *study) chooseDim(ctx context.Context, c *comparison) error {
 	if err != nil {
 		return err
 	}
-	dim := lastCliff(e.spectrum())
+	dim := lastCliff(e.spectrum(), e.x.D)
 	if dim <= 1 {
 		dim = max(min(2, c.IDs.Len()), min(most, e.x.D))
 	}

@@ -15,7 +15,7 @@ import (
 )
 
 // roughTol is the tolerance of embeddings that are scored and thrown away.
-const roughTol = 1e-2
+const roughTol = 1e-3
 
 // embedding is a result.Embedding that lives on this machine.
 type embedding struct {

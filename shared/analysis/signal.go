@@ -24,7 +24,7 @@ const mostColumns = 32
 // hold noise, and how many groups they can carry: k groups need k columns.
 func (s *study) groupAxes(ctx context.Context, e embedding) (x *tall.Matrix, groups int, err error) {
 	x, values := ordered(e, s.settings().Method)
-	signal := lastCliff(values)
+	signal := lastCliff(values, x.D)
 	switch {
 	case values == nil:
 		return x, cmp.Or(s.job.Groups, max(2, min(x.D, mostColumns))), nil
@@ -108,12 +108,12 @@ func (s *study) aboveChance(ctx context.Context, values []float64, cliff int) (i
 	return min(max(1, above), mostColumns), err
 }
 
-// lastCliff returns how many values come before the last gap that is larger
+// lastCliff returns how many values, up to most, come before the last gap that is larger
 // than the next eight together, or 0 if none is.
-func lastCliff(values []float64) int {
+func lastCliff(values []float64, most int) int {
 	const run = 8
-	const least = 0.02 // of the value above; ties and rounding make no cliff
-	for k := len(values) - run/2; k >= 1; k-- {
+	const least = 0.1 // of the value above; ties, and the step from exact values to rough ones, make no cliff
+	for k := min(most, len(values)-run/2); k >= 1; k-- {
 		end := min(k+run, len(values)-1)
 		following := (values[k] - values[end]) * run / float64(end-k)
 		if gap := values[k-1] - values[k]; gap > following && gap > least*values[k-1] && gap > 1e-4*values[0] {

@@ -47,9 +47,9 @@ func Fit(ctx context.Context, x *tall.Matrix, groups int, seed uint64) (*Model, 
 	return bestModel(ctx, x, starts[len(starts)-1:])
 }
 
-// Choose also picks the number of groups by BIC. On many points BIC takes any
-// departure from a Gaussian for one more group, so it may pass expected, up to
-// twice that, only as far as a group whose arrival halves the k-means scatter.
+// Choose also picks the number of groups by BIC, up to twice the expected
+// number. On many points BIC takes any departure from a Gaussian for one more
+// group, so it is offered only as many as k-means finds distinct.
 func Choose(ctx context.Context, x *tall.Matrix, expected int, seed uint64) (*Model, error) {
 	sizes := slices.Concat(ladder(expected), ladder(2*expected))
 	slices.Sort(sizes)
@@ -58,11 +58,29 @@ func Choose(ctx context.Context, x *tall.Matrix, expected int, seed uint64) (*Mo
 	if err != nil {
 		return nil, err
 	}
-	last := len(starts) - 1
-	for starts[last].groups > expected && starts[last].variance(x) > starts[last-1].variance(x)/2 {
-		last--
+	return bestModel(ctx, x, starts[:distinct(x, starts, expected)+1])
+}
+
+// distinct returns the last start whose new groups are more than halves of old
+// ones. Halving one of k Gaussians takes off at most 2/πk of the scatter.
+// Past the expected number, only a group that halves the scatter counts.
+// Where every group overlaps, it returns the start of the expected size.
+func distinct(x *tall.Matrix, starts []partition, expected int) int {
+	for i := len(starts) - 1; i > 0; i-- {
+		before, after := starts[i-1], starts[i]
+		needed := 2 / math.Pi * float64(after.groups-before.groups) / float64(before.groups)
+		if after.groups > expected {
+			needed = max(needed, 0.5)
+		}
+		if 1-after.variance(x)/before.variance(x) > needed {
+			return i
+		}
 	}
-	return bestModel(ctx, x, starts[:last+1])
+	i, found := slices.BinarySearchFunc(starts, expected, func(p partition, size int) int { return cmp.Compare(p.groups, size) })
+	if !found {
+		i--
+	}
+	return i
 }
 
 // ladder returns the numbers of groups to try: every small one, then wider steps up to most.
