@@ -12,17 +12,16 @@ import (
 func (s *solver) proceed(pairs []pair, excess float64) error {
 	const patience = 5000 // products
 	if excess < s.Best/2 {
-		s.Best, s.BestAt, s.Stalls = excess, s.Products, 0
+		s.Best, s.BestAt = excess, s.Products
 	}
 	if s.Products > patience+2*s.BestAt {
 		return s.giveUp(excess * s.problem.Tol)
 	}
-	if s.size() < s.limit() {
-		return nil
+	s.Expected = 0
+	if excess > 1 && len(pairs) >= s.Wanted+width {
+		s.Expected = s.Products + int(math.Ceil(s.remaining(pairs, excess)))
 	}
-	// A tight cluster that the wanted values cut through converges only once the basis can keep all of it.
-	if s.Stalls++; s.Stalls > 4 && s.Growth < 2*basisLimit(s.Wanted) {
-		s.Growth, s.Stalls = s.Growth+4, 0
+	if s.size() < s.limit() {
 		return nil
 	}
 	if f := s.betterFilter(pairs, excess); f.Degree > 0 {
@@ -31,7 +30,7 @@ func (s *solver) proceed(pairs []pair, excess float64) error {
 	} else {
 		// Ritz vectors beyond the wanted ones widen the gap that convergence depends on.
 		wanted := panel.Count(s.Wanted)
-		s.compress(pairs[:min(len(pairs), (wanted+(s.limit()-wanted+s.Growth)/3)*width)])
+		s.compress(pairs[:min(len(pairs), (wanted+(s.limit()-wanted)/3)*width)])
 	}
 	if s.problem.Checkpoints != nil {
 		return s.problem.Checkpoints.Offer(s, s.panels)
@@ -67,5 +66,5 @@ func (s *solver) startAfresh(pairs []pair, start panel.Panel) {
 	}
 	s.compress(locked)
 	s.replaceNext(start)
-	s.coupling, s.Best, s.BestAt = nil, math.Inf(1), s.Products
+	s.coupling, s.Expected, s.Best, s.BestAt = nil, 0, math.Inf(1), s.Products
 }

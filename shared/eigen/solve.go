@@ -23,13 +23,12 @@ type solver struct {
 	Search search
 
 	Products int
+	Expected int    // the products by which the pairs should have converged, or 0
 	Failures int    // of the true residual
 	Streams  uint64 // random panels drawn
 	// Best is the least excess since the last fresh start, to a factor of 2, and BestAt when it was reached.
 	Best   float64
 	BestAt int
-	Stalls int // restarts since then
-	Growth int // panels added to the basis for them
 }
 
 // Solve returns the problem's eigenpairs. It fails with [ErrPrecision] or [job.NotConverged].
@@ -88,7 +87,7 @@ func (s *solver) random() panel.Panel {
 
 // limit returns the panels at which V is full. A space that is hardly larger is spanned whole.
 func (s *solver) limit() int {
-	limit := basisLimit(s.Wanted) + s.Growth
+	limit := basisLimit(s.Wanted)
 	if whole := panel.Count(s.problem.Space.Rows()); whole <= limit+2 {
 		return whole + limit
 	}

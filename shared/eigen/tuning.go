@@ -9,11 +9,22 @@ const (
 	decomposeCost = 1.2  // decomposing H, for each cube of its order
 )
 
-// worthLooking reports whether the steps since the last look at the Ritz pairs have cost enough to justify another.
+// worthLooking reports whether the Ritz pairs should have converged, or the steps since the last look at them justify another.
 func (s *solver) worthLooking(steps int) bool {
 	order := float64(s.size() * width)
 	step := stepCost + float64(max(1, s.Filter.Degree))*s.problem.Operator.Cost() + rowCost*float64(s.problem.Space.Rows()*2*s.size())
-	return order > float64(s.Wanted) && float64(steps)*step > 4*decomposeCost*order*order*order
+	due := s.Expected > 0 && s.Products >= s.Expected
+	return order > float64(s.Wanted) && (due || float64(steps)*step > 4*decomposeCost*order*order*order)
+}
+
+// remaining predicts the products to convergence, from the gap to the Ritz value one block past the wanted ones.
+func (s *solver) remaining(pairs []pair, excess float64) float64 {
+	kind := s.problem.Kind
+	rate := s.rate(kind.size(pairs[s.Wanted-1].value), kind.size(pairs[s.Wanted+width-1].value), pairs)
+	if products := math.Log(min(excess, 1/s.problem.Tol)) / rate; products >= 0 {
+		return min(products, 1e6)
+	}
+	return 1e6 // there is no gap to measure
 }
 
 // evenDegree returns the degree at which a step's products take twice as long as the rest of it, restarts included.
@@ -32,11 +43,9 @@ func (s *solver) betterFilter(pairs []pair, excess float64) filter {
 	if s.Choice.Stage == rough || s.valueOnly || excess < nearlyThere || len(pairs) < s.Wanted+width {
 		return filter{}
 	}
-	degree, kind := 0, s.problem.Kind
+	degree := 0
 	if s.Products > s.limit() {
-		rate := s.rate(kind.size(pairs[s.Wanted-1].value), kind.size(pairs[s.Wanted+width-1].value), pairs)
-		remaining := math.Log(min(excess, 1/s.problem.Tol)) / rate
-		degree = int(min(mostDegree, remaining/5))
+		degree = int(min(mostDegree, s.remaining(pairs, excess)/5))
 	}
 	if s.Filter.Degree == 0 {
 		degree = max(degree, s.evenDegree())

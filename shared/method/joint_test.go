@@ -180,7 +180,9 @@ func TestConstantInputsContributeNothing(t *testing.T) {
 func TestAutomaticDimensionCountsTheGroups(t *testing.T) {
 	const n, groups = 900, 5
 	rng := seeded(11)
-	upper := matrixOf(n, n, func(i, j int) float64 { return indicator(i < j && rng.Float64() < 0.01+0.4*indicator(i%groups == j%groups)) })
+	upper := matrixOf(n, n, func(i, j int) float64 {
+		return indicator(i < j && rng.Float64() < 0.01+0.4*indicator(i%groups == j%groups))
+	})
 	if got := here(t).embed(dataset(mapped(upper, func(i, j int, x float64) float64 { return x + upper.At(j, i) })), job.Embedding{}); got.Dim != groups {
 		t.Fatalf("chose %d from %.2f", got.Dim, got.Scree)
 	}

@@ -101,7 +101,9 @@ func TestMDSOnOtherDissimilarities(t *testing.T) {
 	directed, table := randomAdjacency(seeded(1), vertices, true, true), randomCounts(seeded(2), vertices, 9)
 	dice := func(sets *mat.Dense) *mat.Dense {
 		shared := times(sets, sets.T())
-		return mapped(shared, func(i, j int, x float64) float64 { return indicator(i != j) * (1 - 2*x/max(1, shared.At(i, i)+shared.At(j, j))) })
+		return mapped(shared, func(i, j int, x float64) float64 {
+			return indicator(i != j) * (1 - 2*x/max(1, shared.At(i, i)+shared.At(j, j)))
+		})
 	}
 	bipartite := above(beside(mat.NewDense(vertices, vertices, nil), table), mat.NewDense(9, vertices+9, nil))
 	everywhere(t, func(p place) {
