@@ -120,7 +120,7 @@ func (a *pageAudit) page(h *format.PageHeader, codec format.CompressionCodec, op
 	count := runs(levels, 1)
 	switch {
 	case len(data) == 0:
-	case encoding == format.RLEDictionary || encoding == format.PlainDictionary:
+	case encoding == format.RLEDictionary || encoding == format.PlainDictionary: //nolint:staticcheck // older files have it
 		count = max(count, runs(data[1:], uint64(data[0])))
 	case encoding == format.RLE:
 		count = max(count, runs(data[4:], 1))
