@@ -34,6 +34,7 @@ func execute(ctx context.Context, j job.Job, where *connection) (*result.Summary
 			return nil, err
 		}
 		defer pool.Close()
+		collectEarly()
 		run = remote.New(pool).Run
 	}
 	made, err := run(ctx, j)

@@ -60,6 +60,7 @@ func (s *service) run(ctx context.Context, roles int, body func() error) error {
 	s.registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	s.Metrics, s.Version = s.registry, version
 	s.starting.Store(int64(roles))
+	collectEarly()
 	if s.http != "" {
 		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", s.http)
 		if err != nil {
