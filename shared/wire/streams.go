@@ -18,9 +18,7 @@ const InternalPrefix = "graphfuse-"
 // NATS cluster takes a while to elect its leaders.
 func (n *Node) Declare(ctx context.Context, step func(context.Context) error) error {
 	for {
-		bounded, cancel := context.WithTimeout(ctx, n.Expiry())
-		err := step(bounded)
-		cancel()
+		err := n.whenUp(ctx, step)
 		if err == nil {
 			return nil
 		}
@@ -32,6 +30,18 @@ func (n *Node) Declare(ctx context.Context, step func(context.Context) error) er
 			return context.Cause(ctx)
 		}
 	}
+}
+
+// whenUp first asks whether JetStream is up, which a server without a leader does not answer.
+func (n *Node) whenUp(ctx context.Context, step func(context.Context) error) error {
+	asking, cancel := n.Request(ctx)
+	defer cancel()
+	if _, err := n.JetStream.AccountInfo(asking); err != nil {
+		return err
+	}
+	ctx, cancel = context.WithTimeout(ctx, n.Expiry())
+	defer cancel()
+	return step(ctx)
 }
 
 // Bucket opens a key-value bucket, and makes it if need be. Entries expire
