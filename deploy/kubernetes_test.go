@@ -77,8 +77,14 @@ func TestKubernetesCluster(t *testing.T) {
 	must(0, s3.RemoveObject(n.ctx, bucket, "edges.csv", minio.RemoveObjectOptions{}))
 	n.start(nightly("graphfuse-nightly-30001440")).expectExit(2)
 
-	if objects := slices.Collect(s3.ListObjectsIter(n.ctx, bucket, minio.ListObjectsOptions{Recursive: true})); len(objects) != 4 {
-		t.Errorf("the bucket holds %d objects, not two results of two", len(objects))
+	var keys []string
+	for object := range s3.ListObjectsIter(n.ctx, bucket, minio.ListObjectsOptions{Recursive: true}) {
+		if !strings.HasSuffix(object.Key, "/") { // SeaweedFS lists a folder for a while after it is emptied
+			keys = append(keys, object.Key)
+		}
+	}
+	if len(keys) != 4 {
+		t.Errorf("the bucket holds %q, not two results of two files", keys)
 	}
 	for _, host := range []string{"coordinator-0", "worker-0"} {
 		running[host].stop().expectExit(0)

@@ -212,3 +212,17 @@ func TestRepliesNeverGoToTheServicesOwnSubjects(t *testing.T) {
 		t.Errorf("the record was overwritten: %v", err)
 	}
 }
+
+func TestAnalysesRunTheirBatchesOnTheWorkers(t *testing.T) {
+	c := newCluster(t)
+	c.coordinator()
+	c.worker()
+	c.worker()
+	for kind, file := range map[job.Kind]string{job.Rank: "vertices.csv", job.Links: "links.csv"} {
+		j := embed(string(kind))
+		j.Kind, j.Graphs, j.Blocks = kind, j.Graphs[:1], 0
+		c.submit(j)
+		c.expect(j.ID, Succeeded)
+		c.expectSame(j, c.path(j.ID), file)
+	}
+}
