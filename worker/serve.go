@@ -70,6 +70,7 @@ func Serve(ctx context.Context, node *wire.Node, config Config) error {
 	if err != nil {
 		return err
 	}
+	board.Announce()
 	m.log.Info("worker ready", zap.Int64("memory", config.Memory), zap.Int("threads", config.Threads))
 	if config.Ready != nil {
 		config.Ready()

@@ -51,8 +51,11 @@ const (
 	queueConsumer = "coordinators"
 )
 
-// errUnchanged ends a change that has nothing to write.
-var errUnchanged = errors.New("queue: no change")
+var (
+	// errUnchanged ends a change that has nothing to write.
+	errUnchanged = errors.New("queue: no change")
+	errStalled   = job.Errorf(job.Unavailable, "JetStream stopped sending the records")
+)
 
 // openRecords makes whatever does not exist yet, and leaves the rest as the operator set it.
 func openRecords(ctx context.Context, node *wire.Node) (r *records, err error) {
@@ -60,7 +63,7 @@ func openRecords(ctx context.Context, node *wire.Node) (r *records, err error) {
 	if r.bucket, err = node.Bucket(ctx, "jobs", 0); err != nil {
 		return nil, err
 	}
-	if r.stream, err = node.JetStream.Stream(ctx, "KV_"+r.bucket.Bucket()); err != nil {
+	if r.stream, err = node.StreamOf(ctx, r.bucket); err != nil {
 		return nil, err
 	}
 	queue, err := node.JetStream.Stream(ctx, queueStream)
@@ -156,24 +159,47 @@ func (rs *records) wake(ctx context.Context, id string) error {
 	return nil
 }
 
-// each visits every record that can be read.
+// each visits every record that can be read, and gives up if they stall.
 func (rs *records) each(ctx context.Context, visit func(*record)) error {
-	err := rs.Scan(ctx, rs.bucket, func(entry jetstream.KeyValueEntry) {
-		if r, err := decodeRecord(entry); err == nil {
-			visit(r)
-		}
-	}, nil)
+	watching, cancel := context.WithCancel(ctx)
+	defer cancel()
+	stalled := time.AfterFunc(3*rs.Beat(), cancel)
+	defer stalled.Stop()
+	watcher, err := rs.bucket.WatchAll(watching, jetstream.IgnoreDeletes())
 	if err != nil {
 		return rs.lost(err)
 	}
-	return nil
+	defer func() { go discard(watcher.Updates()) }()
+	for ; ; stalled.Reset(3 * rs.Beat()) {
+		select {
+		case <-watching.Done():
+			return errStalled
+		case entry, open := <-watcher.Updates():
+			if !open {
+				return errStalled
+			}
+			if entry == nil {
+				return nil
+			}
+			if r, err := decodeRecord(entry); err == nil {
+				visit(r)
+			}
+		}
+	}
+}
+
+// discard lets a watcher end, which it cannot while its channel is full.
+func discard(updates <-chan jetstream.KeyValueEntry) {
+	for open := true; open; {
+		_, open = <-updates
+	}
 }
 
 // forget removes a record, but not a later one of the same id.
 func (rs *records) forget(ctx context.Context, r *record) error {
 	ctx, cancel := rs.Request(ctx)
 	defer cancel()
-	return rs.stream.Purge(ctx, jetstream.WithPurgeSubject("$KV."+rs.bucket.Bucket()+"."+r.ID), jetstream.WithPurgeSequence(r.revision+1))
+	return rs.stream.Purge(ctx, jetstream.WithPurgeSubject(wire.KeySubject(rs.bucket, r.ID)), jetstream.WithPurgeSequence(r.revision+1))
 }
 
 func (rs *records) lost(err error) error {

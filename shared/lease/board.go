@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"strings"
 
 	"github.com/nats-io/nats.go/jetstream"
 
@@ -64,15 +63,9 @@ func (b *Board) Holder(ctx context.Context, worker string) (holder Holder, err e
 	return holder, err
 }
 
-// Count returns how many workers are advertised.
-func (b *Board) Count(ctx context.Context) (count int, err error) {
-	err = b.node.Scan(ctx, b.bucket, func(entry jetstream.KeyValueEntry) {
-		if strings.HasPrefix(entry.Key(), workerPrefix) {
-			count++
-		}
-	}, nil)
-	return count, err
-}
+// Announce tells the jobs that wait to look again. They do so every beat
+// anyway, since expiry is silent and this message can be lost.
+func (b *Board) Announce() { _ = b.node.Control.Publish(wire.FreedSubject, nil) }
 
 // get leaves into alone if the key is absent.
 func (b *Board) get(ctx context.Context, key string, into any) (revision uint64, err error) {

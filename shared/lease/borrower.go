@@ -2,14 +2,14 @@ package lease
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"go.uber.org/zap"
 
@@ -52,88 +52,101 @@ func (b *Borrower) Drained(ctx context.Context) bool {
 	return seen.Draining
 }
 
-// view is the board at one moment.
-type view struct {
-	fleet    []Worker
-	taken    map[string]bool
-	known    map[string]bool // keys
-	foreign  int             // workers of another version
-	outranks bool            // whether an older job is waiting
-}
-
 // search is the state of one call of Claim.
 type search struct {
 	*Borrower
 	demand   Demand
-	waiting  bool
+	queued   time.Time // when it last renewed its place in the line
 	adequate time.Time // when the fleet was last large enough
 }
 
 // Claim implements [Lender].
-func (b *Borrower) Claim(ctx context.Context, demand Demand) (claims []Claim, err error) {
+func (b *Borrower) Claim(ctx context.Context, demand Demand) ([]Claim, error) {
+	freed := make(chan struct{}, 1)
+	news, err := b.node.Control.Subscribe(wire.FreedSubject, func(*nats.Msg) {
+		select {
+		case freed <- struct{}{}:
+		default:
+		}
+	})
+	if err != nil {
+		return nil, job.Errorf(job.Unavailable, "cannot wait for workers: %v", err)
+	}
+	defer news.Unsubscribe() //nolint:errcheck // fails only on a closed connection
 	s := &search{Borrower: b, demand: demand, adequate: time.Now()}
 	defer s.leaveLine()
 	for answered := time.Now(); ctx.Err() == nil; {
-		v := view{taken: map[string]bool{}, known: map[string]bool{}}
-		again := true
-		lost := b.node.Scan(ctx, b.bucket, func(entry jetstream.KeyValueEntry) { b.note(&v, entry) }, func(changes <-chan jetstream.KeyValueEntry) {
-			claims, err = s.try(ctx, &v)
-			if again = errors.Is(err, ErrBusy) && demand.Wait; again {
-				s.wait(ctx, v, changes)
+		if v, err := b.look(ctx); err == nil {
+			if claims, err := s.try(ctx, v); !errors.Is(err, ErrBusy) || !demand.Wait {
+				return claims, err
 			}
 			answered = time.Now()
-		})
-		if !again {
-			return claims, err
-		}
-		if lost != nil && wire.Sleep(ctx, b.node.Beat()) {
-			b.node.NoteOutage()
-			if time.Since(answered) > b.node.Expiry() {
-				return nil, job.Errorf(job.Unavailable, "cannot list the workers: %v", lost)
+			s.keepPlace(ctx, v)
+		} else if ctx.Err() == nil {
+			if b.node.NoteOutage(); time.Since(answered) > b.node.Expiry() {
+				return nil, job.Errorf(job.Unavailable, "cannot list the workers: %v", err)
 			}
+		}
+		select {
+		case <-ctx.Done():
+		case <-freed:
+		case <-time.After(b.node.Beat()):
 		}
 	}
 	return nil, context.Cause(ctx)
 }
 
-func (b *Borrower) note(v *view, entry jetstream.KeyValueEntry) {
-	key := entry.Key()
-	v.known[key] = true
-	var seen advert
-	switch {
-	case strings.HasPrefix(key, waitPrefix):
-		v.outranks = v.outranks || key < b.rank
-	case strings.HasPrefix(key, claimPrefix):
-		v.taken[strings.TrimPrefix(key, claimPrefix)] = true
-	case json.Unmarshal(entry.Value(), &seen) != nil || seen.Version != b.node.Version:
-		v.foreign++
-	case !seen.Draining:
-		v.fleet = append(slices.DeleteFunc(v.fleet, func(w Worker) bool { return w.ID == seen.ID }), seen.Worker)
-	}
-}
-
 // try claims what the demand chooses among the free workers, and chooses again
 // whenever one of them turns out to be lost or taken.
 func (s *search) try(ctx context.Context, v *view) ([]Claim, error) {
+	outranked := v.first != "" && v.first < s.rank
 	for ctx.Err() == nil {
-		if _, enough := s.demand.Choose(v.fleet); enough {
-			s.adequate = time.Now()
-		} else if s.demand.Wait && time.Since(s.adequate) > s.ticket.Patience {
-			return nil, s.refusal(v)
-		}
-		free := slices.DeleteFunc(slices.Clone(v.fleet), func(w Worker) bool { return v.outranks || v.taken[w.ID] })
+		free := slices.DeleteFunc(slices.Clone(v.fleet), func(w Worker) bool { return outranked || v.taken[w.ID] })
 		chosen, enough := s.demand.Choose(free)
 		if !enough || s.demand.Whole && len(free) < len(v.fleet) {
-			return nil, ErrBusy
+			return nil, s.shortfall(v)
 		}
-		if claims, ok := s.takeAll(ctx, v, chosen); ok {
+		// The advert of a lost worker lasts for a lease.
+		if silent := failing(chosen, func(_ int, w Worker) error { return s.ping(ctx, w.ID) }); silent != nil {
+			v.fleet = slices.DeleteFunc(v.fleet, func(w Worker) bool { return silent[w.ID] })
+		} else if claims, missed := s.takeAll(ctx, chosen); missed != nil {
+			maps.Copy(v.taken, missed)
+		} else {
 			return claims, nil
 		}
 	}
 	return nil, context.Cause(ctx)
 }
 
-func (s *search) refusal(v *view) error {
+// failing tries all the workers at once, and returns the ids of those that fail, or nil.
+func failing(workers []Worker, try func(i int, w Worker) error) (failed map[string]bool) {
+	errs := make([]error, len(workers))
+	var all sync.WaitGroup
+	for i, w := range workers {
+		all.Go(func() { errs[i] = try(i, w) })
+	}
+	all.Wait()
+	if errors.Join(errs...) == nil {
+		return nil
+	}
+	failed = map[string]bool{}
+	for i, err := range errs {
+		if err != nil {
+			failed[workers[i].ID] = true
+		}
+	}
+	return failed
+}
+
+// shortfall returns ErrBusy, unless the whole fleet has been too small for too long.
+func (s *search) shortfall(v *view) error {
+	if _, enough := s.demand.Choose(v.fleet); enough {
+		s.adequate = time.Now()
+		return ErrBusy
+	}
+	if !s.demand.Wait || time.Since(s.adequate) < s.ticket.Patience {
+		return ErrBusy
+	}
 	err := s.demand.Refusal(v.fleet)
 	if v.foreign > 0 {
 		err = fmt.Errorf("%w; %d more workers are not of version %s", err, v.foreign, s.node.Version)
@@ -141,33 +154,23 @@ func (s *search) refusal(v *view) error {
 	return err
 }
 
-// takeAll claims all the workers or none, and notes in v those that failed.
-// It pings each first, since the advert of a lost worker lasts for a lease.
-func (s *search) takeAll(ctx context.Context, v *view, chosen []Worker) ([]Claim, bool) {
+// takeAll claims all the workers, or none and returns those that it missed.
+func (s *search) takeAll(ctx context.Context, chosen []Worker) (claims []Claim, missed map[string]bool) {
 	holder := Holder{Job: s.ticket.Job, Epoch: s.ticket.Epoch, Session: fmt.Sprintf("%s-%d-%s", s.ticket.Job, s.ticket.Epoch, wire.NewName())}
-	claims := make([]Claim, len(chosen))
-	var all sync.WaitGroup
-	for i, worker := range chosen {
-		claims[i] = Claim{Worker: worker, Subject: wire.WorkSubject(worker.ID, holder.Session)}
-		all.Go(func() {
-			if s.ping(ctx, worker.ID) == nil {
-				claims[i].Release, _ = s.claim(ctx, worker.ID, holder)
-			}
-		})
-	}
-	all.Wait()
-	complete := !slices.ContainsFunc(claims, func(c Claim) bool { return c.Release == nil })
+	claims = make([]Claim, len(chosen))
+	missed = failing(chosen, func(i int, w Worker) error {
+		release, err := s.claim(ctx, w.ID, holder)
+		claims[i] = Claim{Worker: w, Subject: wire.WorkSubject(w.ID, holder.Session), Release: release}
+		return err
+	})
 	for _, claim := range claims {
-		switch {
-		case complete:
+		if missed == nil {
 			s.claimed.Store(claim.ID, true)
-		case claim.Release == nil:
-			v.taken[claim.ID] = true
-		default:
+		} else if !missed[claim.ID] {
 			claim.Release()
 		}
 	}
-	return claims, complete
+	return claims, missed
 }
 
 func (s *search) ping(ctx context.Context, worker string) error {
@@ -177,41 +180,28 @@ func (s *search) ping(ctx context.Context, worker string) error {
 	return err
 }
 
-// wait keeps the job's place in line until something is released or a worker
-// arrives. Expiry is silent, so it waits one beat at most.
-func (s *search) wait(ctx context.Context, v view, changes <-chan jetstream.KeyValueEntry) {
-	if !s.waiting {
+// keepPlace renews the job's place in the line.
+func (s *search) keepPlace(ctx context.Context, v *view) {
+	if s.queued.IsZero() {
 		s.node.Log.Info("waiting for workers", zap.String("job", s.ticket.Job), zap.Int64("bytes", s.demand.Bytes), zap.Int("fleet", len(v.fleet)))
 	}
-	s.waiting = true
-	ctx, cancel := context.WithTimeout(ctx, s.node.Beat())
-	defer cancel()
-	_, _ = s.bucket.Put(ctx, s.rank, nil) // without it, a younger job may go first
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case entry := <-changes:
-			if entry == nil || s.helps(v, entry) {
-				return
-			}
-		}
-	}
-}
-
-// helps reports whether a change may let the claim succeed. Releases of claims
-// that the view never saw do not count: they may be this search's own.
-func (s *search) helps(v view, entry jetstream.KeyValueEntry) bool {
-	if entry.Operation() == jetstream.KeyValuePut {
-		return strings.HasPrefix(entry.Key(), workerPrefix) && !v.known[entry.Key()]
-	}
-	return v.known[entry.Key()] || v.taken[strings.TrimPrefix(entry.Key(), claimPrefix)]
-}
-
-func (s *search) leaveLine() {
-	if s.waiting {
-		ctx, cancel := s.node.Request(context.Background())
+	if time.Since(s.queued) >= s.node.Beat() {
+		s.queued = time.Now()
+		ctx, cancel := s.node.Request(context.WithoutCancel(ctx))
 		defer cancel()
-		_ = s.bucket.Delete(ctx, s.rank) // failing that, it expires
+		_, _ = s.bucket.Put(ctx, s.rank, nil) // without it, a younger job may go first
 	}
+}
+
+// leaveLine purges the key, since a deleted one is still listed. Failing that, it expires.
+func (s *search) leaveLine() {
+	if s.queued.IsZero() {
+		return
+	}
+	ctx, cancel := s.node.Request(context.Background())
+	defer cancel()
+	if stream, err := s.node.StreamOf(ctx, s.bucket); err == nil {
+		_ = stream.Purge(ctx, jetstream.WithPurgeSubject(wire.KeySubject(s.bucket, s.rank)))
+	}
+	s.Announce()
 }

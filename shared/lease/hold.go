@@ -57,6 +57,7 @@ func (h *hold) keep(held context.Context, value []byte) {
 	_ = h.swap(func(ctx context.Context) error { // failing that, it expires
 		return h.bucket.Delete(ctx, claimPrefix+h.worker, jetstream.LastRevision(h.revision))
 	})
+	h.Announce()
 }
 
 // swap writes at the last revision. The revision is behind if the answer to an

@@ -67,44 +67,14 @@ func (n *Node) Bucket(ctx context.Context, name string, ttl time.Duration) (jets
 	return n.JetStream.KeyValue(ctx, name)
 }
 
-// Scan visits every entry of a bucket, and then passes the changes that follow
-// to after, if that is not nil. It gives up when the entries stall for 3 beats.
-func (n *Node) Scan(ctx context.Context, bucket jetstream.KeyValue, visit func(jetstream.KeyValueEntry), after func(changes <-chan jetstream.KeyValueEntry)) error {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil) // ends the watch
-	stalled := time.AfterFunc(3*n.Beat(), func() { cancel(context.DeadlineExceeded) })
-	defer stalled.Stop()
-	watcher, err := bucket.WatchAll(ctx)
-	if err != nil {
-		return err
-	}
-	defer func() { go discard(watcher.Updates()) }()
-	for {
-		select {
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		case entry, open := <-watcher.Updates():
-			switch stalled.Stop(); {
-			case !open:
-				return errors.New("the watch of a bucket ended early")
-			case entry == nil:
-				if after != nil {
-					after(watcher.Updates())
-				}
-				return nil
-			case entry.Operation() == jetstream.KeyValuePut:
-				visit(entry)
-			}
-			stalled.Reset(3 * n.Beat())
-		}
-	}
+// StreamOf returns the stream behind a bucket.
+func (n *Node) StreamOf(ctx context.Context, bucket jetstream.KeyValue) (jetstream.Stream, error) {
+	return n.JetStream.Stream(ctx, "KV_"+bucket.Bucket())
 }
 
-// discard lets a watcher end, which it cannot while its channel is full.
-func discard(updates <-chan jetstream.KeyValueEntry) {
-	for open := true; open; {
-		_, open = <-updates
-	}
+// KeySubject returns a key's subject in that stream.
+func KeySubject(bucket jetstream.KeyValue, key string) string {
+	return "$KV." + bucket.Bucket() + "." + key
 }
 
 // Swapped reports whether a write failed because another came first.

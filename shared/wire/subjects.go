@@ -27,5 +27,8 @@ func SplitWorkSubject(subject string) (worker, session string) {
 // PingSubject is where a worker shows that it is alive.
 func PingSubject(worker string) string { return "graphfuse.ping." + worker }
 
+// FreedSubject is where a job that waits hears that a worker may be free.
+const FreedSubject = "graphfuse.freed"
+
 // NewName returns 80 random bits as text that is valid in subjects, keys and bucket names.
 func NewName() string { return strings.ToLower(rand.Text()[:16]) }
