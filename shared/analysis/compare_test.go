@@ -62,6 +62,8 @@ func TestCompareFindsAGraphEqualToItself(t *testing.T) {
 		t.Error(s.Answer)
 	}
 	refused(t, compareJob(1, 2, g), "two graphs")
+	g.Edges.Weight = slices.Repeat([]float64{1e40}, len(g.Edges.Source))
+	refused(t, compareJob(1, 2, g, g), "--scale degree")
 }
 
 func TestCompareWithPositions(t *testing.T) {

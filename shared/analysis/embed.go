@@ -30,6 +30,11 @@ func embed(ctx context.Context, env method.Env, data *graph.Dataset, settings jo
 		return embedding{}, err
 	}
 	defer solved.Release()
+	if len(solved.Values) > 0 {
+		if err := checkSize(math.Sqrt(solved.Values[0]), "use --scale degree, or bring the weights nearer to 1"); err != nil {
+			return embedding{}, err
+		}
+	}
 	local := *solved
 	local.Release = func() {}
 	parts := []*result.Rows{&local.Positions, &local.Columns}
@@ -55,6 +60,15 @@ func embed(ctx context.Context, env method.Env, data *graph.Dataset, settings jo
 	}
 	x, err := tall.Gather(ctx, local.Positions)
 	return embedding{&local, x}, err
+}
+
+// checkSize refuses positions whose products a float32 cannot hold.
+func checkSize(size float64, remedy string) error {
+	const limit = 1e12
+	if size > limit || size > 0 && size < 1/limit {
+		return job.Errorf(job.BadInput, "the positions are of size %.0e, and analyses take %.0e to %.0e: %s", size, 1/limit, limit, remedy)
+	}
+	return nil
 }
 
 // spectrum returns as many singular values as are known.

@@ -136,7 +136,7 @@ func (s *study) centralities(ctx context.Context, network edges.Network) (c cent
 	if network.Out.Weighted() && slices.Min(network.Out.Weights) < 0 {
 		network = network.Reweigh(func(_, _ int, weight float64) float64 { return math.Abs(weight) })
 	}
-	settings := job.Embedding{Dim: 1, Scale: job.ScaleNone, Direction: "both", Transform: s.job.Transform, Seed: s.job.Seed, Views: network.Shape == graph.Directed}
+	settings := job.Embedding{Dim: 1, Scale: job.ScaleSpectral, Direction: "both", Transform: s.job.Transform, Seed: s.job.Seed, Views: network.Shape == graph.Directed}
 	e, err := embed(ctx, s.env, alone(s.data.IDs, s.data.Columns, network, "all"), settings)
 	if err != nil {
 		return c, err

@@ -3,11 +3,14 @@ package analysis
 import (
 	"cmp"
 	"context"
+	"math"
 	"path"
 	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/graphfuse/graphfuse/shared/analysis/tall"
 	"github.com/graphfuse/graphfuse/shared/graph"
@@ -31,6 +34,9 @@ func (s *study) loadSaved(ctx context.Context) error {
 	}
 	ids, vectors, err := ingest.ReadVectors(ctx, s.env.Source, s.job.Saved)
 	if err != nil {
+		return err
+	}
+	if err := checkSize(floats.Norm(vectors.Data, math.Inf(1)), "rescale those in "+s.job.Saved); err != nil {
 		return err
 	}
 	if s.data.IDs == nil || s.data.IDs.Len() == 0 {

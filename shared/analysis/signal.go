@@ -112,8 +112,11 @@ func (s *study) aboveChance(ctx context.Context, values []float64, cliff int) (i
 // than the next eight together, or 0 if none is.
 func lastCliff(values []float64, most int) int {
 	const run = 8
-	const least = 0.1 // of the value above; ties, and the step from exact values to rough ones, make no cliff
 	for k := min(most, len(values)-run/2); k >= 1; k-- {
+		least := 0.03 // of the value above: ties make no cliff
+		if k == most {
+			least = 0.1 // nor does the step from the values that were solved for to the rough ones
+		}
 		end := min(k+run, len(values)-1)
 		following := (values[k] - values[end]) * run / float64(end-k)
 		if gap := values[k-1] - values[k]; gap > following && gap > least*values[k-1] && gap > 1e-4*values[0] {

@@ -62,13 +62,14 @@ func Choose(ctx context.Context, x *tall.Matrix, expected int, seed uint64) (*Mo
 }
 
 // distinct returns the last start whose new groups are more than halves of old
-// ones. Halving one of k Gaussians takes off at most 2/πk of the scatter.
+// ones. Halving one of k like groups takes off 3/4k of the scatter if it is a
+// uniform line, and less if it is rounder or denser in the middle.
 // Past the expected number, only a group that halves the scatter counts.
 // Where every group overlaps, it returns the start of the expected size.
 func distinct(x *tall.Matrix, starts []partition, expected int) int {
 	for i := len(starts) - 1; i > 0; i-- {
 		before, after := starts[i-1], starts[i]
-		needed := 2 / math.Pi * float64(after.groups-before.groups) / float64(before.groups)
+		needed := 0.75 * float64(after.groups-before.groups) / float64(before.groups)
 		if after.groups > expected {
 			needed = max(needed, 0.5)
 		}
