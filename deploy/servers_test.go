@@ -99,7 +99,10 @@ func (s *site) expectAccounts(data, service, submitter string) {
 	const record = "$KV.graphfuse-jobs.first"
 	must(0, errors.Join(conn.PublishRequest(wire.JobsPrefix+"list", record, nil), conn.Publish(record, nil)))
 	select {
-	case <-refusals:
+	case err := <-refusals:
+		if !errors.Is(err, nats.ErrPermissionViolation) {
+			t.Error(err)
+		}
 	case <-s.ctx.Done():
 		t.Error("a write to a record was not refused")
 	}

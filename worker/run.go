@@ -3,6 +3,7 @@ package worker
 import (
 	"context"
 	"errors"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -19,6 +20,7 @@ type run struct {
 	hosts  wire.Placement
 	blocks wire.Range
 	caller *wire.Caller
+	bytes  int64 // of the whole run
 	pulled atomic.Int64
 
 	turn  sync.RWMutex // a step starts only once the reads before it have ended
@@ -26,7 +28,7 @@ type run struct {
 }
 
 func newRun(id uint64, open *wire.OpenRun, caller *wire.Caller) *run {
-	r := &run{id: id, hosts: open.Hosts, blocks: open.Hosts[open.Self].Blocks, caller: caller}
+	r := &run{id: id, hosts: open.Hosts, blocks: open.Hosts[open.Self].Blocks, caller: caller, bytes: open.Plan.Bytes}
 	r.host = shard.NewHost(open.Plan, r.blocks.First, r.blocks.End, r)
 	return r
 }
@@ -63,4 +65,11 @@ func (r *run) Pull(ctx context.Context, spans []shard.Span, into [][]byte) error
 	})
 }
 
-func (r *run) close() { r.host.Close() }
+// close returns a large run's matrices to the system at once. The collector
+// does not see the next run's panels, so it would not make room for them.
+func (r *run) close() {
+	const large = 256 << 20
+	if r.host.Close(); r.bytes > large {
+		go debug.FreeOSMemory()
+	}
+}

@@ -210,6 +210,9 @@ func (t *transfer) localNames(spell func(string) string) *strings.Replacer {
 // summary returns a finished job's summary, in the user's own paths.
 func (t *transfer) summary(ctx context.Context, status Status) (*result.Summary, error) {
 	text := []byte(status.Summary)
+	if text == nil && status.Out == "" {
+		return nil, job.Errorf(job.InvalidJob, "the summary is too large for a message: add --out")
+	}
 	if text == nil {
 		stored, err := result.ReadSummary(ctx, t.source(), status.Out)
 		if err != nil {

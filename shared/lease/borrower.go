@@ -56,6 +56,7 @@ func (b *Borrower) Drained(ctx context.Context) bool {
 type search struct {
 	*Borrower
 	demand   Demand
+	logged   bool
 	queued   time.Time // when it last renewed its place in the line
 	adequate time.Time // when the fleet was last large enough
 }
@@ -180,12 +181,16 @@ func (s *search) ping(ctx context.Context, worker string) error {
 	return err
 }
 
-// keepPlace renews the job's place in the line.
+// keepPlace renews the job's place in the line, unless it waits for a larger
+// fleet: then it must not hold up the jobs that fit.
 func (s *search) keepPlace(ctx context.Context, v *view) {
-	if s.queued.IsZero() {
+	if !s.logged {
+		s.logged = true
 		s.node.Log.Info("waiting for workers", zap.String("job", s.ticket.Job), zap.Int64("bytes", s.demand.Bytes), zap.Int("fleet", len(v.fleet)))
 	}
-	if time.Since(s.queued) >= s.node.Beat() {
+	if _, enough := s.demand.Choose(v.fleet); !enough && len(v.fleet) > 0 {
+		s.leaveLine()
+	} else if time.Since(s.queued) >= s.node.Beat() {
 		s.queued = time.Now()
 		ctx, cancel := s.node.Request(context.WithoutCancel(ctx))
 		defer cancel()
@@ -198,6 +203,7 @@ func (s *search) leaveLine() {
 	if s.queued.IsZero() {
 		return
 	}
+	s.queued = time.Time{}
 	ctx, cancel := s.node.Request(context.Background())
 	defer cancel()
 	if stream, err := s.node.StreamOf(ctx, s.bucket); err == nil {

@@ -100,6 +100,17 @@ func TestTheOldestWaitingJobGoesFirst(t *testing.T) {
 	release(must(b.job(1).Claim(b.ctx, wants(2, false))))
 }
 
+func TestAJobThatCannotFitHoldsUpNobody(t *testing.T) {
+	b := newBench(t, patient, "a")
+	huge := &search{Borrower: b.job(9), demand: wants(2, true)}
+	huge.keepPlace(b.ctx, &view{}) // while there were no workers
+	if _, err := b.job(1).Claim(b.ctx, wants(1, false)); !errors.Is(err, ErrBusy) {
+		t.Errorf("a younger job got %v", err)
+	}
+	huge.keepPlace(b.ctx, must(b.look(b.ctx)))
+	release(must(b.job(1).Claim(b.ctx, wants(1, false))))
+}
+
 func TestOnlyLiveWorkersOfThisVersionAreLent(t *testing.T) {
 	b := newBench(t, patient, "draining", "foreign", "live")
 	other := must(Open(b.ctx, b.servers.Join(nil, wire.Settings{Timing: patient, Version: "other"})))
