@@ -3,6 +3,7 @@ package deploy
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -33,6 +34,8 @@ func must[T any](value T, err error) T {
 // programs is the folder of graphfuse and nats-server.
 var programs string
 
+var natsServer = flag.String("nats-server", "", "path of another version of nats-server to test with")
+
 func TestMain(m *testing.M) {
 	if runtime.GOOS != "linux" {
 		return // only Linux answers on all of 127.0.0.0/8
@@ -42,6 +45,9 @@ func TestMain(m *testing.M) {
 	build := exec.Command("go", "build", "-o", programs, "../cmd/graphfuse", "github.com/nats-io/nats-server/v2")
 	if output, err := build.CombinedOutput(); err != nil {
 		panic(fmt.Sprintf("%s%v", output, err))
+	}
+	if flag.Parse(); *natsServer != "" {
+		must(0, os.WriteFile(filepath.Join(programs, "nats-server"), must(os.ReadFile(*natsServer)), 0o700))
 	}
 	m.Run()
 }

@@ -207,8 +207,8 @@ func TestFailuresAreBounded(t *testing.T) {
 }
 
 func TestTooSmallAFleetIsRefusedWithBothFigures(t *testing.T) {
-	c := newFaultyCluster(t, 1)
-	c.coordinatorWith(Config{Patience: time.Millisecond}, nil)
+	c := newCluster(t)
+	c.coordinatorWith(Config{Patience: time.Nanosecond}, nil)
 	c.submit(embed("none"))
 	if got := c.expect("none", Failed).Error; got.Code != job.InsufficientMemory || !strings.Contains(got.Message, "0 workers") {
 		t.Errorf("got %v", got)
