@@ -24,14 +24,20 @@ type sight struct {
 }
 
 func TestPageInABrowser(t *testing.T) {
-	got := browse(t, rendered(t.Context(), t, generated(t, 200, job.CSV)))
+	// A crowd of points is drawn in another way than a few.
+	for _, n := range []int{200, 3000} {
+		checkSight(t, browse(t, rendered(t.Context(), t, generated(t, n, job.CSV))))
+	}
+}
+
+func checkSight(t *testing.T, got sight) {
 	if !slices.Contains(got.Cells, markup) {
 		t.Errorf("no table shows the id as it is: %q", got.Cells)
 	}
 	want := sight{
 		Charts:   []string{"changes", "map", "views", "scree", "shares", "trials"},
 		Clusters: []string{"0", "1", "2"}, Teams: []string{markup, "__proto__"}, Views: []string{"calls", markup},
-		Found: "1 found", Tip: markup + "\ncluster: 1\nteam: " + markup, Zoomed: true,
+		Found: "1 found", Tip: markup + "\ncluster: ", Zoomed: true,
 	}
 	got.Cells, got.Tip = nil, got.Tip[:min(len(got.Tip), len(want.Tip))]
 	if !reflect.DeepEqual(got, want) {

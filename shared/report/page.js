@@ -11,6 +11,9 @@ const [BLUE, ORANGE, , RED] = CATEGORIES;
 const GREY = "#c3cad2";
 const INK = "#1f2933";
 const MAX_LABELS = 60;
+const CROWD = 2000;
+// A crowd's colours are drawn in turns, or the last would hide the others.
+const TURNS = 25;
 
 const short = (x) => String(Number(Number(x).toPrecision(4)));
 const clipped = (text) => (text.length > 32 ? text.slice(0, 31) + "…" : text);
@@ -54,16 +57,16 @@ function fill(id, names, chosen, redraw) {
 const chosen = (id) => element(id).selectedIndex;
 const all = (points) => [...points.ids.keys()];
 
-// One series of points. Its rows are indices into points.
+// One series of points. Its rows are indices into points. Those of a crowd are drawn fast, and without labels.
 function cloud(name, points, rows, color, settings = {}) {
   const [across, up] = [chosen("across"), chosen("up")];
-  const crowded = points.ids.length > 2000;
+  const crowded = points.ids.length > CROWD && !settings.label;
   return {
-    type: "scatter", name, points, rows, large: rows.length > 500, largeThreshold: 500, progressive: 0,
+    type: "scatter", name, points, rows, large: crowded, largeThreshold: 0, progressive: 0,
     symbolSize: crowded ? 4 : 8, itemStyle: { color, opacity: crowded ? 0.6 : 0.85 }, labelLayout: { hideOverlap: true },
     data: rows.map((row) => {
       const value = [points.at[row][across], points.at[row][up]];
-      return rows.length > 500 ? value : { name: points.ids[row], value };
+      return crowded ? value : { name: points.ids[row], value };
     }),
     ...settings,
   };
@@ -71,7 +74,7 @@ function cloud(name, points, rows, color, settings = {}) {
 
 function drawClouds(id, clouds, describe) {
   const lines = (item) => describe(clouds[item.seriesIndex].points, clouds[item.seriesIndex].rows[item.dataIndex]);
-  const names = clouds.map((series) => series.name).filter(Boolean);
+  const names = [...new Set(clouds.map((series) => series.name).filter(Boolean))];
   draw(id, {
     series: clouds.map(({ points, rows, ...series }) => series),
     legend: { show: names.length > 1, data: names, top: 4, type: "scroll", formatter: clipped },
@@ -90,9 +93,15 @@ function colouredClouds(settings) {
   }
   const { levels, codes, ordered } = colouring;
   const colour = (code) => (ordered ? AMOUNTS[Math.round((code * (AMOUNTS.length - 1)) / Math.max(1, levels.length - 1))] : CATEGORIES[code]);
-  return ["(no value)", ...levels]
-    .map((name, i) => cloud(name, vertices, all(vertices).filter((row) => codes[row] === i - 1), i ? colour(i - 1) : GREY, settings))
-    .filter((series) => series.rows.length);
+  const layers = ["(no value)", ...levels].map((name, i) => [name, vertices, all(vertices).filter((row) => codes[row] === i - 1), i ? colour(i - 1) : GREY]);
+  return inTurns(layers, settings);
+}
+
+function inTurns(layers, settings) {
+  const turns = layers[0][1].ids.length > CROWD ? TURNS : 1;
+  const share = (rows, turn) => rows.filter((_, i) => i % turns === turn);
+  return Array.from({ length: turns }, (_, turn) => layers.map(([name, points, rows, color]) => cloud(name, points, share(rows, turn), color, settings)))
+    .flat().filter((series) => series.rows.length);
 }
 
 // The points whose ids hold the search text, exact matches first.
@@ -107,7 +116,7 @@ function drawMap() {
   const named = (points) => (points.ids.length <= MAX_LABELS ? { label: labelled() } : {});
   const clouds = colouredClouds(named(vertices));
   if (columns.ids.length) {
-    clouds.push(cloud("second mode", columns, all(columns), RED, { symbol: "triangle", symbolSize: columns.ids.length > 2000 ? 5 : 11, ...named(columns) }));
+    clouds.push(cloud("second mode", columns, all(columns), RED, { symbol: "triangle", symbolSize: columns.ids.length > CROWD ? 5 : 11, ...named(columns) }));
   }
   let found = 0;
   for (const points of [vertices, columns]) {
@@ -123,7 +132,7 @@ function drawMap() {
 
 function drawViews() {
   const pair = [data.map.views[chosen("first")], data.map.views[chosen("second")]];
-  const clouds = pair.map((view, i) => cloud(view.name, view, all(view), [BLUE, ORANGE][i]));
+  const clouds = inTurns(pair.map((view, i) => [view.name, view, all(view), [BLUE, ORANGE][i]]));
   for (const id of data.map.movers ?? []) {
     const ends = { ids: [id, id], at: pair.map((view) => view.at[view.ids.indexOf(id)]), name: pair.map((view) => view.name).join(" to ") };
     if (ends.at.every(Boolean)) {

@@ -44,7 +44,7 @@ func generated(t *testing.T, n int, format string) Folder {
 	}
 	out, covariates := filepath.Join(t.TempDir(), "result"), filepath.Join(t.TempDir(), "teams.csv")
 	ids, first, second := graph.NewIDs(names), normal(1, n), normal(2, n)
-	first.Row(n - 1)[0] = 50
+	first.Row(n - 1)[0] = 50 // and far from the rest along x1
 	number := func(name string) result.Column {
 		return result.Column{Name: name, Number: func(row int) float64 { return float64(row % 3) }}
 	}
