@@ -2,7 +2,6 @@ package ingest
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
@@ -45,8 +44,11 @@ func check(t testing.TB, err error) {
 
 // jobOf returns a job from the fields of a document. Its graph is the file g, unless they say otherwise.
 func jobOf(t testing.TB, fields string) (j job.Job) {
-	check(t, json.Unmarshal([]byte(`{"graphs":["g"]}`), &j))
-	check(t, json.Unmarshal([]byte("{"+strings.ReplaceAll(fields, "'", `"`)+"}"), &j))
+	j, err := job.Parse([]byte("{" + strings.ReplaceAll(fields, "'", `"`) + "}"))
+	check(t, err)
+	if !strings.Contains(fields, "'graphs'") {
+		j.Graphs = []job.Input{{URI: "g"}}
+	}
 	return j
 }
 

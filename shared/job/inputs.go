@@ -1,11 +1,6 @@
 package job
 
-import (
-	"bytes"
-	"encoding/json"
-	"reflect"
-	"strconv"
-)
+import "reflect"
 
 // The layouts of a table.
 const (
@@ -109,52 +104,13 @@ func (r Reading) Or(shared Reading) Reading {
 	return r
 }
 
-// UnmarshalJSON accepts an address, or an object with no unknown field.
-func (in *Input) UnmarshalJSON(data []byte) error {
-	if json.Unmarshal(data, &in.URI) == nil {
-		return nil
-	}
-	type fields Input
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.DisallowUnknownFields()
-	return decoder.Decode((*fields)(in))
-}
-
 // Text is a string that a document may also give as a bare number.
 type Text string
-
-// UnmarshalJSON accepts a string or a number.
-func (t *Text) UnmarshalJSON(data []byte) error {
-	if _, err := strconv.ParseFloat(string(data), 64); err == nil {
-		*t = Text(data)
-		return nil
-	}
-	return json.Unmarshal(data, (*string)(t))
-}
 
 // Texts is a list of strings that a document may also give as numbers, or as one bare value.
 type Texts []string
 
-// UnmarshalJSON accepts a [Text] or a list of them.
-func (t *Texts) UnmarshalJSON(data []byte) error {
-	if string(data) == "null" {
-		return nil
-	}
-	if !bytes.HasPrefix(data, []byte("[")) {
-		data = []byte("[" + string(data) + "]")
-	}
-	var items []Text
-	if err := json.Unmarshal(data, &items); err != nil {
-		return err
-	}
-	*t = nil
-	for _, item := range items {
-		*t = append(*t, string(item))
-	}
-	return nil
-}
-
-// YesNo is "yes", "no" or unset. YAML reads those words as booleans, so it accepts these too.
+// YesNo is "yes", "no" or unset. A document may also give true or false.
 type YesNo string
 
 // The answers.
@@ -162,12 +118,3 @@ const (
 	Yes YesNo = "yes"
 	No  YesNo = "no"
 )
-
-// UnmarshalJSON accepts a string or a boolean.
-func (y *YesNo) UnmarshalJSON(data []byte) error {
-	if answer, ok := map[string]YesNo{"true": Yes, "false": No}[string(data)]; ok {
-		*y = answer
-		return nil
-	}
-	return json.Unmarshal(data, (*string)(y))
-}
