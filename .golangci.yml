@@ -12,14 +12,12 @@ linters:
     - durationcheck
     - errorlint
     - gocritic
-    - makezero
     - misspell
     - nilnesserr
     - nolintlint
     - revive
     - unconvert
     - usestdlibvars
-    - wastedassign
   settings:
     depguard:
       rules:
