@@ -45,7 +45,7 @@ func Judge(predictions *tall.Matrix, y Target) Score {
 	}
 	score := Score{Value: stat.Mean(gains, nil), Loss: loss / float64(len(gains))}
 	if y.Classes > 0 {
-		gains = append(gains, 0, 1) // a few right answers out of a few are no certainty
+		gains = slices.Concat(gains, []float64{0, 1}) // a few right answers out of a few are no certainty
 	}
 	score.Error = stat.StdErr(stat.PopStdDev(gains, nil), float64(len(gains)))
 	return score
