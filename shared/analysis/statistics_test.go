@@ -11,6 +11,7 @@ import (
 	"github.com/graphfuse/graphfuse/shared/analysis/edges"
 	"github.com/graphfuse/graphfuse/shared/analysis/regress"
 	"github.com/graphfuse/graphfuse/shared/graph"
+	"github.com/graphfuse/graphfuse/shared/job"
 )
 
 // Over every pattern of signs, c must have a mean of zero and the variance s.
@@ -78,12 +79,13 @@ func TestPathCountsDoNotOverflow(t *testing.T) {
 	}
 }
 
-func TestNearTiesGoToTheLowerLoss(t *testing.T) {
+func TestNearTiesGoToTheLowerLossAndThenTheSmaller(t *testing.T) {
 	var trials []trial
-	for _, score := range [][2]float64{{0.70, 0.1}, {0.80, 0.3}, {0.79, 0.2}, {0.75, 0.4}} {
-		trials = append(trials, trial{Score: regress.Score{Value: score[0], Error: 0.02, Loss: score[1]}})
+	for _, score := range [][2]float64{{0.70, 0.1}, {0.80, 0.3}, {0.79, 0.2}, {0.75, 0.4}, {0.79, 0.201}} {
+		settings := job.Embedding{Dim: job.Dim(10 - len(trials))}
+		trials = append(trials, trial{settings, regress.Score{Value: score[0], Error: 0.02, Loss: score[1]}})
 	}
-	if got := rankTrials(trials); !slices.Equal(got, []int{2, 1, 3, 0}) {
+	if got := rankTrials(trials); !slices.Equal(got, []int{4, 2, 1, 3, 0}) {
 		t.Errorf("ranked %v", got)
 	}
 }

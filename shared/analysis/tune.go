@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"slices"
 	"time"
 
@@ -199,15 +200,21 @@ func (t *tuner) record(found outcome) {
 
 // rankTrials returns the trials' places, the best first. A score within one
 // standard error of the highest is no worse, so the smoother loss orders those.
+// Of the trials within a hundredth of the least loss, the smallest goes first.
 func rankTrials(trials []trial) []int {
 	highest := slices.MaxFunc(trials, func(a, b trial) int { return cmp.Compare(a.Value, b.Value) })
 	tier := func(i int) float64 { return min(trials[i].Value, highest.Value-highest.Error) }
-	ranked := make([]int, len(trials))
+	ranked, least := make([]int, len(trials)), math.Inf(1)
 	for i := range ranked {
-		ranked[i] = i
+		if ranked[i] = i; trials[i].Value >= highest.Value-highest.Error {
+			least = min(least, trials[i].Loss)
+		}
 	}
+	loss := func(i int) float64 { return max(trials[i].Loss, least+math.Abs(least)/100) }
 	slices.SortStableFunc(ranked, func(a, b int) int {
-		return cmp.Or(cmp.Compare(tier(b), tier(a)), cmp.Compare(trials[a].Loss, trials[b].Loss))
+		first, second := trials[a].Settings, trials[b].Settings
+		return cmp.Or(cmp.Compare(tier(b), tier(a)), cmp.Compare(loss(a), loss(b)),
+			cmp.Compare(first.Dim, second.Dim), cmp.Compare(first.Rounds, second.Rounds), cmp.Compare(trials[a].Loss, trials[b].Loss))
 	})
 	return ranked
 }
