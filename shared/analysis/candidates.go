@@ -18,7 +18,7 @@ import (
 const (
 	busiest      = 2000        // vertices, all of whose pairs are scored
 	nearPairs    = 2_000_000   // scored for sharing neighbours, and as many for pointing the same way
-	twoStepPaths = 100_000_000 // followed to find shared neighbours
+	twoStepPaths = 50_000_000 // followed to find shared neighbours
 )
 
 // search looks for high scores among the pairs that have a reason for one: both

@@ -50,7 +50,9 @@ var replicateComparison = batch.Define("compare", func(ctx context.Context, c *c
 	if err != nil {
 		return 0, err
 	}
-	a, b, err := c.place(quiet(ctx), method.Env{}, networks, rough(c.Settings))
+	settings := c.Settings
+	settings.Tol = max(settings.Tol, 0.02) // the test is exact at any tolerance that all replicates share
+	a, b, err := c.place(quiet(ctx), method.Env{}, networks, settings)
 	if err != nil {
 		return 0, err
 	}

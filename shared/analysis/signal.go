@@ -81,23 +81,23 @@ var secondByChance = batch.Define("rewire", func(ctx context.Context, in *rewiri
 })
 
 // aboveChance counts the values that beat what graphs with the same degrees
-// give (Horn's parallel analysis). Where that cannot be told, a cliff after the
+// give (Horn's parallel analysis). Where that cannot be told cheaply, a cliff after the
 // first value stands, and without one every column is kept.
 func (s *study) aboveChance(ctx context.Context, values []float64, cliff int) (int, error) {
-	const work, mostReplicates, margin = 2_000_000, 9, 1.02
+	const work, mostReplicates, margin = 4_000_000, 9, 1.02 // work is in entries
 	in, entries, dense := &rewiring{s.data, rough(s.settings())}, int64(1), false
 	for _, g := range s.data.Graphs {
 		n, m := g.Out.Dims()
 		entries, dense = entries+graph.Entries(g.Out), dense || 2*graph.Entries(g.Out) > int64(n)*int64(m)
 	}
-	if name := in.Settings.Method; name != job.Joint && name != job.Centroid || !portable(in.Settings) || !s.canEmbedAgain() || entries == 1 || dense {
+	if name := in.Settings.Method; name != job.Joint && name != job.Centroid || !portable(in.Settings) || !s.canEmbedAgain() || entries == 1 || entries > work || dense {
 		return cmp.Or(cliff, mostColumns), nil
 	}
 	if in.Settings.Method == job.Joint {
 		in.Settings.Dim = 2
 	}
 	chance := 0.0
-	err := secondByChance.Map(ctx, in, int(min(mostReplicates, 1+work/entries)), func(_ int, value float64) error {
+	err := secondByChance.Map(ctx, in, int(min(mostReplicates, work/entries)), func(_ int, value float64) error {
 		chance = max(chance, margin*value)
 		return nil
 	})
