@@ -20,6 +20,9 @@ func (s *solver) settled(pairs []pair) bool {
 	if s.Choice.Stage == rough || len(pairs) <= s.Wanted {
 		return false
 	}
+	if s.null(pairs[s.Wanted-1], pairs) {
+		return s.searchedEnough(0, pairs)
+	}
 	kind := s.problem.Kind
 	last, beyond := kind.size(pairs[s.Wanted-1].value), 0.0
 	// The next pair at each end of the spectrum must be in no position to overtake.
