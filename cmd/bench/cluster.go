@@ -5,7 +5,6 @@ package main
 import (
 	"crypto/rand"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -27,24 +26,26 @@ type processes struct {
 	*bench
 	all        []*exec.Cmd // the coordinator first
 	connection *nats.Conn
+	store      string
 	submitted  int
 }
 
 func (b *bench) startCluster(workers int) *processes {
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))
-	address, token, store := listener.Addr().String(), rand.Text(), filepath.Join(b.folder, "store")
-	check(errors.Join(listener.Close(), os.RemoveAll(store)))
-	p := &processes{bench: b}
+	address, token := listener.Addr().String(), rand.Text()
+	check(listener.Close())
+	p := &processes{bench: b, store: must(os.MkdirTemp(filepath.Dir(b.folder), "bench-store"))}
 	start := func(args ...string) {
 		command := exec.Command(b.binary, args...)
 		command.Env = append(os.Environ(), "GRAPHFUSE_NATS_TOKEN="+token)
+		command.Stderr = os.Stderr
 		check(command.Start())
 		p.all = append(p.all, command)
 	}
-	start("serve", "--listen", address, "--store", store, "--workers", "0", "--data-root", b.folder)
+	start("serve", "--log-level", "error", "--listen", address, "--store", p.store, "--workers", "0", "--data-root", b.folder)
 	time.Sleep(time.Second)
 	for range workers {
-		start("worker", "--nats", address, "--threads", fmt.Sprint(max(1, runtime.NumCPU()/workers)))
+		start("worker", "--log-level", "error", "--nats", address, "--threads", fmt.Sprint(max(1, runtime.NumCPU()/workers)))
 	}
 	time.Sleep(2 * time.Second) // for the workers to advertise themselves
 	p.connection = must(nats.Connect(address, nats.Token(token), nats.RetryOnFailedConnect(true)))
@@ -59,6 +60,7 @@ func (p *processes) stop() (memory []int64) {
 		_ = command.Wait() // it was killed
 		memory = slices.Insert(memory, 0, peakMemory(command.ProcessState))
 	}
+	check(os.RemoveAll(p.store))
 	return memory
 }
 

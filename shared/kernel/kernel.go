@@ -3,6 +3,7 @@ package kernel
 import (
 	"os"
 	"slices"
+	"unsafe"
 )
 
 // Width is the columns in a panel.
@@ -46,4 +47,8 @@ func cut[T any](s []T, lo, hi int) []T {
 	return s[lo:hi]
 }
 
-func row[T Float](panel []T, i int) *[Width]T { return (*[Width]T)(panel[i*Width:]) }
+func rowsIn[T Float](panel []T) [][Width]T {
+	return unsafe.Slice((*[Width]T)(unsafe.Pointer(unsafe.SliceData(panel))), len(panel)/Width)
+}
+
+func row[T Float](panel []T, i int) *[Width]T { return (*[Width]T)(panel[i*Width : (i+1)*Width]) }

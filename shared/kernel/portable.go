@@ -4,11 +4,17 @@ func portable[T Float]() *Set[T] {
 	return &Set[T]{"portable", productPortable[T], scaleAddPortable[T], gramPortable[T], mulAddPortable[T]}
 }
 
-// The loops keep eight named sums, because the compiler holds no array in registers.
+// The loops keep named sums, because the compiler holds no array in registers.
 
 func productPortable[T Float](p *Product[T]) {
+	touched := 0
 	for i := range len(p.Offsets) - 1 {
 		from, to := int(p.Offsets[i]-p.Offsets[0]), int(p.Offsets[i+1]-p.Offsets[0])
+		if to > touched {
+			next := min(len(p.Columns), to+512)
+			touch(p.Src, p.Columns[touched:next])
+			touched = next
+		}
 		var sum [Width]T
 		if p.Distance {
 			sumDistances(&sum, p.Src, p.Columns[from:to], cut(p.Weights, from, to), row(p.Own, i))
@@ -19,10 +25,21 @@ func productPortable[T Float](p *Product[T]) {
 	}
 }
 
+// touch stands in for prefetching: in so short a loop, the processor overlaps many cache misses.
+//
+//go:noinline
+func touch[T Float](src []T, columns []int32) (sum T) {
+	for _, j := range columns {
+		sum += src[int(j)*Width]
+	}
+	return sum
+}
+
 func sumRows[T Float](sum *[Width]T, src []T, columns []int32, weights []T) {
 	var s0, s1, s2, s3, s4, s5, s6, s7 T
+	rows := rowsIn(src)
 	for k, j := range columns {
-		x, w := row(src, int(j)), T(1)
+		x, w := &rows[j], T(1)
 		if weights != nil {
 			w = weights[k]
 		}
@@ -66,15 +83,18 @@ func scaleRow[T Float](dst, src *[Width]T, factors []T, i int, alpha T, keep boo
 }
 
 func gramPortable[T Float](total *Tile[float64], _ *Tile[T], a, b, _ []T) {
+	left := rowsIn(a)
+	right := rowsIn(b)[:len(left)]
 	for i := range Width {
-		var s0, s1, s2, s3, s4, s5, s6, s7 T
-		for left, right := a, b; len(left) >= Width && len(right) >= Width; left, right = left[Width:], right[Width:] {
-			w, x := left[i], row(right, 0)
-			s0, s1, s2, s3 = s0+w*x[0], s1+w*x[1], s2+w*x[2], s3+w*x[3]
-			s4, s5, s6, s7 = s4+w*x[4], s5+w*x[5], s6+w*x[6], s7+w*x[7]
-		}
-		for j, sum := range [Width]T{s0, s1, s2, s3, s4, s5, s6, s7} {
-			total[place(i, j)] += float64(sum)
+		for j := 0; j < Width; j += 4 {
+			var s0, s1, s2, s3 T
+			for r := range left {
+				w, x := left[r][i], (*[4]T)(right[r][j&4:])
+				s0, s1, s2, s3 = s0+w*x[0], s1+w*x[1], s2+w*x[2], s3+w*x[3]
+			}
+			for k, sum := range [4]T{s0, s1, s2, s3} {
+				total[place(i, j+k)] += float64(sum)
+			}
 		}
 	}
 }

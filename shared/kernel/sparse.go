@@ -1,7 +1,11 @@
 package kernel
 
-// longRow is the most entries that are summed in the panel's own precision.
-const longRow = 1024
+const (
+	// longRow is the most entries that are summed in the panel's own precision.
+	longRow = 1024
+	// mostRows bounds one call of the assembly, which the scheduler cannot interrupt.
+	mostRows = 4096
+)
 
 // Product describes, for each row i of a sparse matrix S,
 //
@@ -29,6 +33,9 @@ func (s *Set[T]) Product(p *Product[T]) {
 			s.shortRows(p.rows(done, i))
 			s.longRow(p.rows(i, i+1))
 			done = i + 1
+		} else if i-done == mostRows {
+			s.shortRows(p.rows(done, i))
+			done = i
 		}
 	}
 	s.shortRows(p.rows(done, rows))
