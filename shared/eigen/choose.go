@@ -39,10 +39,10 @@ func (s *solver) choose(pairs []pair) {
 		slices.Reverse(hoped)
 	}
 	c.Scree, c.At = scree, s.Products
-	kept, span := s.problem.Choose(scree), max(scree[0]-scree[len(scree)-1], s.problem.Tol*scree[0])
+	kept, span := s.problem.Choose(scree), scree[0]-scree[len(scree)-1]
 	// A cliff stands out sooner than a bend does.
 	cliff := kept < len(scree) && scree[kept-1]-hoped[kept] > 2*drift && s.problem.Choose(hoped) == kept
-	if s.exhausted() || drift <= 0.003*span || (drift <= 0.1*span && cliff) {
+	if s.exhausted() || drift <= max(0.003*span, s.problem.Tol*scree[0]/4) || (drift <= 0.1*span && cliff) {
 		s.Wanted, c.Stage = kept, provisional
 	}
 }

@@ -66,5 +66,8 @@ func (s *solver) startAfresh(pairs []pair, start panel.Panel) {
 	}
 	s.compress(locked)
 	s.replaceNext(start)
+	if s.Choice.Stage == rough {
+		s.Choice.Scree = nil // the values start rising again from below
+	}
 	s.coupling, s.Expected, s.Best, s.BestAt = nil, 0, math.Inf(1), s.Products
 }

@@ -31,21 +31,20 @@ func (s *solver) remaining(pairs []pair, excess float64) float64 {
 func (s *solver) evenDegree() int {
 	order := float64(basisLimit(s.Wanted) * width)
 	rest := stepCost + rowCost*float64(s.problem.Space.Rows())*(10+2.5*order/width) + decomposeCost*order*order*2*width
-	return int(min(mostDegree, 2*rest/s.problem.Operator.Cost()))
+	return int(min(31, 2*rest/s.problem.Operator.Cost()))
 }
-
-const mostDegree = 31
 
 // betterFilter returns a filter that is worth a fresh start, or none. One is
 // where products are cheap, or where so many remain that restarts would lose much.
 func (s *solver) betterFilter(pairs []pair, excess float64) filter {
 	const nearlyThere = 30
-	if s.Choice.Stage == rough || s.valueOnly || excess < nearlyThere || len(pairs) < s.Wanted+width {
+	mayChooseSoon := s.Choice.Stage == rough && s.Products < 2*s.limit()
+	if mayChooseSoon || s.valueOnly || excess < nearlyThere || len(pairs) < s.Wanted+width {
 		return filter{}
 	}
 	degree := 0
 	if s.Products > s.limit() {
-		degree = int(min(mostDegree, s.remaining(pairs, excess)/5))
+		degree = min(s.Products/3, int(s.remaining(pairs, excess)/5))
 	}
 	if s.Filter.Degree == 0 {
 		degree = max(degree, s.evenDegree())
