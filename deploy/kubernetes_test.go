@@ -75,6 +75,9 @@ func TestKubernetesCluster(t *testing.T) {
 	expectResult("results/graphfuse-nightly-30000000")
 	n.graphfuse(2, job.env, "embed", "s3://networks/edges.csv", "--out", "s3://elsewhere/result")
 	must(0, s3.RemoveObject(n.ctx, bucket, "edges.csv", minio.RemoveObjectOptions{}))
+	if _, err := s3.StatObject(n.ctx, bucket, "edges.csv", minio.StatObjectOptions{}); err == nil {
+		t.Fatal("the S3 server still has the input that was removed")
+	}
 	n.start(nightly("graphfuse-nightly-30001440")).expectExit(2)
 
 	var keys []string

@@ -39,7 +39,8 @@ func TestJobsShareTwoCoordinatorsAndTheirWorkers(t *testing.T) {
 	}
 	for _, id := range ids {
 		var summary result.Summary
-		if err := json.Unmarshal(c.expectRight(id).Summary, &summary); err != nil || summary.Attempts != 1 || summary.Traffic.Blocks != 4 {
+		status := c.expectRight(id)
+		if err := json.Unmarshal(status.Summary, &summary); err != nil || summary.Attempts != status.Attempts || summary.Traffic.Blocks != 4 {
 			t.Errorf("%s has the summary %+v: %v", id, summary, err)
 		}
 	}

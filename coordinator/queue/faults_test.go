@@ -27,7 +27,11 @@ func (c *cluster) stallJob(p *process) (thaw func()) {
 	frozen, thaw := p.Freeze(5 + rand.New(rand.NewPCG(*seed, uint64(len(c.t.Name())))).IntN(20))
 	c.t.Cleanup(thaw)
 	// Not through a coordinator, which might freeze before it answers.
-	must(c.inside().submit(c.ctx, must(decodeRequest(must(json.Marshal(embed("job")))))))
+	s, document := c.inside(), must(decodeRequest(must(json.Marshal(embed("job")))))
+	wiretest.Await(c.t, "JetStream to take the job", func() bool {
+		_, err := s.submit(c.ctx, document)
+		return err == nil
+	})
 	c.await(frozen, "the solve")
 	return thaw
 }
