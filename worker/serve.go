@@ -2,6 +2,7 @@ package worker
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -87,19 +88,24 @@ func (m *member) beat(ctx context.Context, draining bool) {
 	if err == nil {
 		err = m.follow(ctx)
 	}
-	if err != nil && ctx.Err() == nil {
+	if err != nil && ctx.Err() == nil && !errors.Is(err, wire.ErrDisconnected) {
 		m.log.Warn("heartbeat failed", zap.Error(err))
 	}
 }
 
-// drain serves the present holder until it lets go, or the time is up.
+// drain serves the present holder until its runs and batches are closed, or the time is up.
 func (m *member) drain(node *wire.Node, limit time.Duration) {
 	m.log.Info("draining")
 	ctx, cancel := context.WithTimeout(context.Background(), limit)
 	defer cancel()
-	for m.beat(context.Background(), true); m.current.Load() != nil && wire.Sleep(ctx, node.Beat()); {
+	for m.beat(context.Background(), true); m.busy() && wire.Sleep(ctx, node.Beat()); {
 		m.beat(ctx, true)
 	}
+}
+
+func (m *member) busy() bool {
+	t := m.current.Load()
+	return t != nil && t.session.busy()
 }
 
 func (m *member) handle(message *nats.Msg) {

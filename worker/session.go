@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
+	"slices"
 	"sync"
 
 	"github.com/vmihailenco/msgpack/v5"
@@ -59,9 +61,18 @@ func (s *station) newSession(log *zap.Logger) *session {
 // end stops the session's work and frees its memory.
 func (s *session) end() {
 	s.callee.Close()
-	for id := range s.targets {
+	s.mutex.Lock()
+	ids := slices.Collect(maps.Keys(s.targets))
+	s.mutex.Unlock()
+	for _, id := range ids {
 		s.close(id)
 	}
+}
+
+func (s *session) busy() bool {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return len(s.targets) > 0
 }
 
 // Call implements [wire.Handler].

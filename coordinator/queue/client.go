@@ -119,6 +119,8 @@ func (c Client) ask(ctx context.Context, verb string, request []byte, reply any)
 	message, err := c.Conn.RequestWithContext(ctx, wire.JobsPrefix+verb, request)
 	if errors.Is(err, nats.ErrNoResponders) {
 		return job.Errorf(job.Unavailable, "no coordinator is running on this NATS account: start graphfuse coordinator, or graphfuse serve")
+	} else if errors.Is(err, wire.ErrDisconnected) {
+		return job.Errorf(job.Unavailable, "the connection to NATS is lost")
 	} else if err != nil {
 		return job.Errorf(job.Unavailable, "the job service did not answer: %v", err)
 	}

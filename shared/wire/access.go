@@ -95,6 +95,9 @@ func (a Access) options() ([]nats.Option, error) {
 	return options, nil
 }
 
+// ErrDisconnected is what a [Timing.Persistent] connection gives while it has no server.
+var ErrDisconnected = nats.ErrReconnectBufExceeded
+
 // Persistent returns the options of a connection that outlives its server. It
 // notices a silent one within a lease, and holds no stale message for the next.
 func (t Timing) Persistent() []nats.Option {
