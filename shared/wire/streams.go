@@ -3,6 +3,7 @@ package wire
 import (
 	"context"
 	"errors"
+	"math/rand/v2"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -15,33 +16,28 @@ import (
 const InternalPrefix = "graphfuse-"
 
 // Declare repeats a step of setting up JetStream until it succeeds, since a
-// NATS cluster takes a while to elect its leaders.
+// NATS cluster takes a while to elect its leaders. Processes that make the same
+// replicated stream at once can all go unanswered, so each pauses at random.
 func (n *Node) Declare(ctx context.Context, step func(context.Context) error) error {
-	for {
-		err := n.whenUp(ctx, step)
+	pause := time.Duration(0)
+	if n.Replicas > 1 {
+		pause = rand.N(n.Beat() / 2)
+	}
+	for limit := 2 * n.Beat(); Sleep(ctx, pause); limit, pause = min(limit+n.Beat()/2, n.Expiry()), rand.N(n.Beat()) {
+		bounded, cancel := context.WithTimeout(ctx, limit)
+		_, err := n.JetStream.AccountInfo(bounded) // the one request that a submitter's account answers
 		if err == nil {
+			err = step(bounded)
+		}
+		if cancel(); err == nil {
 			return nil
 		}
 		if errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount) {
 			return job.Errorf(job.Forbidden, "this NATS account has no JetStream: coordinators and workers need the service's account, not a submitter's")
 		}
 		n.Log.Warn("waiting for JetStream", zap.Int("replicas", n.Replicas), zap.Error(err))
-		if !Sleep(ctx, n.Beat()) {
-			return context.Cause(ctx)
-		}
 	}
-}
-
-// whenUp first asks whether JetStream is up, which a server without a leader does not answer.
-func (n *Node) whenUp(ctx context.Context, step func(context.Context) error) error {
-	asking, cancel := n.Request(ctx)
-	defer cancel()
-	if _, err := n.JetStream.AccountInfo(asking); err != nil {
-		return err
-	}
-	ctx, cancel = context.WithTimeout(ctx, n.Expiry())
-	defer cancel()
-	return step(ctx)
+	return context.Cause(ctx)
 }
 
 // Bucket opens a key-value bucket, and makes it if need be. Entries expire
