@@ -29,9 +29,10 @@ type traffic struct {
 var countPaths = batch.Define("paths", func(ctx context.Context, in *searches, item int) (traffic, error) {
 	n, _ := in.Network.Out.Dims()
 	counter := pathCounter{
-		Network: in.Network, search: path.NewSearch(in.Network.Out), logPaths: make([]float64, n), onward: make([]float64, n),
-		traffic: traffic{make([]float32, n), make([]float32, len(in.Network.Out.Columns))},
+		Network: in.Network, search: path.NewSearch(in.Network.Out), logPaths: graph.Large[float64](n), onward: graph.Large[float64](n),
+		traffic: traffic{make([]float32, n), graph.Large[float32](len(in.Network.Out.Columns))},
 	}
+	counter.steps = make([]step, 0, min(4*n, len(in.Network.Out.Columns)))
 	for i := item; i < len(in.Sources) && ctx.Err() == nil; i += in.Items {
 		counter.search.From(int(in.Sources[i]))
 		counter.findSteps()
@@ -133,7 +134,7 @@ func (c *pathCounter) sendBack() {
 
 // searchCount returns how many sources a fixed amount of work affords.
 func searchCount(network edges.Network) int {
-	const work, fewest, weightedCost = 300_000_000, 8, 2
+	const work, fewest, weightedCost = 200_000_000, 8, 2
 	n, _ := network.Out.Dims()
 	count := max(fewest, work/(len(network.Out.Columns)+4*n))
 	if network.Out.Weighted() {
@@ -145,8 +146,8 @@ func searchCount(network edges.Network) int {
 // betweenness estimates, from searches at the sources, each vertex's share of
 // the shortest paths between other vertices, and the edges with the highest shares.
 func betweenness(ctx context.Context, network edges.Network, sources []int32, topEdges int) (vertices []float64, busiest []entry, err error) {
-	const perItem, mostItems = 3, 32
-	in := &searches{network, sources, min(mostItems, max(1, len(sources)/perItem))}
+	const perItem, mostItems = 6, 32
+	in := &searches{network, sources, min(mostItems, (len(sources)+perItem-1)/perItem)}
 	var total traffic
 	waiting, next := map[int]traffic{}, 0
 	err = countPaths.Map(ctx, in, in.Items, func(item int, part traffic) error {

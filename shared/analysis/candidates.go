@@ -16,10 +16,13 @@ import (
 
 // The work that the search for likely links may do.
 const (
-	busiest      = 2000        // vertices, all of whose pairs are scored
-	nearPairs    = 2_000_000   // scored for sharing neighbours, and as many for pointing the same way
+	busiest      = 2000       // vertices, all of whose pairs are scored
+	hubPartners  = 100_000    // the k-th busiest vertex also meets the busiest hubPartners/k
+	nearPairs    = 1_500_000  // scored for sharing neighbours, and as many for pointing the same way
 	twoStepPaths = 50_000_000 // followed to find shared neighbours
 )
+
+func nearPerVertex(n int) int { return max(1, nearPairs/n) }
 
 // search looks for high scores among the pairs that have a reason for one: both
 // ends are busy, they share neighbours, or they point the same way.
@@ -61,19 +64,26 @@ func (s search) consider(thread int, u, v int32, shared float64) {
 
 func (s search) busyPairs(ctx context.Context) error {
 	busy := func(m *graph.CSR) []entry {
-		most := newLeaders(busiest)
+		most := newLeaders(hubPartners)
 		for v := range int32(len(m.Offsets) - 1) {
 			most.offer(entry{score: degree(m, v), u: v})
 		}
 		return most.sorted()
 	}
-	sources, targets := busy(s.Out), busy(s.Transpose())
+	sources := busy(s.Out)
+	targets := sources
+	if s.Shape != graph.Undirected {
+		targets = busy(s.In)
+	}
 	return parallel.For(ctx, len(sources), func(thread, i int) error {
-		others := targets
-		if s.Shape == graph.Undirected {
-			others = targets[:i]
+		count := hubPartners / (i + 1)
+		if i < busiest {
+			count = max(count, busiest)
 		}
-		for _, other := range others {
+		if s.Shape == graph.Undirected {
+			count = min(count, i)
+		}
+		for _, other := range targets[:min(count, len(targets))] {
 			s.consider(thread, sources[i].u, other.u, 0)
 		}
 		return nil
@@ -89,7 +99,7 @@ func (s search) sharingPairs(ctx context.Context) error {
 	passable, tallies := s.passable(), make([][]float32, len(s.best))
 	return parallel.Ranges(ctx, n, 256, func(thread, lo, hi int) error {
 		if tallies[thread] == nil {
-			tallies[thread] = make([]float32, n)
+			tallies[thread] = graph.Large[float32](n)
 		}
 		tally, reached := tallies[thread], []int32(nil)
 		for u := int32(lo); u < int32(hi); u++ {
@@ -97,7 +107,7 @@ func (s search) sharingPairs(ctx context.Context) error {
 			for _, v := range neighbours(s.Out, u) {
 				tally[v] = 0
 			}
-			for _, v := range mostShared(reached, tally, max(1, nearPairs/n)) {
+			for _, v := range mostShared(reached, tally, nearPerVertex(n)) {
 				s.consider(thread, u, v, float64(tally[v]))
 			}
 			for _, v := range reached {
@@ -175,7 +185,7 @@ func (s search) alignedPairs(ctx context.Context, seed uint64) error {
 		return nil
 	}
 	const planes, mostRounds = 32, 8
-	perVertex := max(1, nearPairs/n)
+	perVertex := nearPerVertex(n)
 	rounds := min(mostRounds, max(1, perVertex/8))
 	for round := range rounds {
 		random, normals := rand.New(rand.NewPCG(seed, uint64(round))), mat.NewDense(s.sources.d, planes, nil)

@@ -86,7 +86,7 @@ type linkTest struct {
 
 // hide takes the pairs of parts lo to hi−1 out of every graph on the same
 // vertices: another weight column or layer would give them away.
-func (h holdout) hide(lo, hi int, seed int64) (linkTest, error) {
+func (h holdout) hide(ctx context.Context, lo, hi int, seed int64) (linkTest, error) {
 	hidden := func(u, v int) bool {
 		part, _ := bits.Mul64(h.Keys.draw(u, v, 0), uint64(h.Parts))
 		return lo <= int(part) && int(part) < hi
@@ -107,20 +107,17 @@ func (h holdout) hide(lo, hi int, seed int64) (linkTest, error) {
 			continue
 		}
 		bothWays := g.Shape == graph.Undirected && target.Shape == graph.Directed
-		rest.Graphs[i] = network.Reweigh(func(u, v int, weight float64) float64 {
-			if !hidden(u, v) && (!bothWays || !hidden(v, u)) {
-				return weight
-			}
-			if i == h.Target && (u < v || u > v && g.Shape == graph.Directed || !network.OneMode()) {
-				test.Present = append(test.Present, [2]int32{int32(u), int32(v)})
-			}
-			return 0
-		}).Replace(g)
+		left, dropped, err := network.Without(ctx, func(u, v int) bool { return hidden(u, v) || bothWays && hidden(v, u) })
+		if err != nil {
+			return linkTest{}, err
+		}
+		if rest.Graphs[i] = left.Replace(g); i == h.Target {
+			test.Present = dropped
+		}
 	}
 	slices.SortFunc(test.Present, func(a, b [2]int32) int {
 		return cmp.Compare(h.Keys.draw(int(a[0]), int(a[1]), 1), h.Keys.draw(int(b[0]), int(b[1]), 1))
 	})
-	test.Present = slices.Compact(test.Present) // a matrix and its transpose each gave the edge
 	test.Absent = drawAbsent(target, shuffled(h.Keys.Sources), shuffled(h.Keys.Targets), len(test.Present), rand.New(rand.NewPCG(uint64(seed), uint64(lo))))
 	return test, nil
 }

@@ -96,10 +96,10 @@ func newPairs(ctx context.Context, network edges.Network, x *tall.Matrix, degree
 	if err != nil {
 		return nil, err
 	}
-	p.sources = end{x.D, make([]float32, (n+1)*endParts*x.D)}
+	p.sources = end{x.D, graph.Large[float32]((n + 1) * endParts * x.D)}
 	p.targets = p.sources
 	if !network.OneMode() {
-		p.targets.vectors = make([]float32, (m+1)*endParts*x.D)
+		p.targets.vectors = graph.Large[float32]((m + 1) * endParts * x.D)
 	}
 	unit, _ := directions(x)
 	inverse := pseudoInverse(x)

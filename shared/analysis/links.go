@@ -87,7 +87,7 @@ type linkLesson struct {
 }
 
 func (l *linkLesson) part(ctx context.Context, env method.Env, part int) (examples, error) {
-	test, err := l.Holdout.hide(part, part+1, l.Settings.Seed)
+	test, err := l.Holdout.hide(ctx, part, part+1, l.Settings.Seed)
 	if err != nil {
 		return examples{}, err
 	}
@@ -153,7 +153,7 @@ func (s *study) hiddenExamples(ctx context.Context, h holdout, network edges.Net
 
 // seenExamples measures hidden edges in an embedding that was made with them.
 func seenExamples(ctx context.Context, h holdout, e embedding, settings job.Embedding) (examples, error) {
-	test, err := h.hide(0, 2, settings.Seed)
+	test, err := h.hide(ctx, 0, 2, settings.Seed)
 	if err != nil {
 		return examples{}, err
 	}

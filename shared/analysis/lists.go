@@ -40,7 +40,7 @@ func numbers(name string, values []float64) result.Column {
 
 // idKeys returns a random number for each id that depends on the id and the seed alone.
 func idKeys(ids *graph.IDs, seed int64) []uint64 {
-	keys := make([]uint64, ids.Len())
+	keys := graph.Large[uint64](ids.Len())
 	var text []byte
 	for i := range keys {
 		text = ids.Append(text[:0], i)

@@ -36,7 +36,7 @@ func (s *study) tune(ctx context.Context) error {
 	case s.job.ObjectiveFunc != nil:
 		s.findings.Measure = "objective"
 	case s.job.Objective == job.ObjectiveLinks:
-		examine, err = t.aimAtLinks()
+		examine, err = t.aimAtLinks(ctx)
 	default:
 		examine, err = t.aimAtLabels(ctx)
 	}
@@ -97,7 +97,7 @@ func (t *tuner) aimAtLabels(ctx context.Context) (exam, error) {
 }
 
 // aimAtLinks hides one part of the edges for the final test, and of the rest another for the search.
-func (t *tuner) aimAtLinks() (exam, error) {
+func (t *tuner) aimAtLinks(ctx context.Context) (exam, error) {
 	const fewest = 100
 	target, network, err := t.linkTarget()
 	if err != nil {
@@ -110,12 +110,12 @@ func (t *tuner) aimAtLinks() (exam, error) {
 	if err != nil {
 		return nil, err
 	}
-	final, err := h.hide(0, 1, t.job.Seed)
+	final, err := h.hide(ctx, 0, 1, t.job.Seed)
 	if err != nil {
 		return nil, err
 	}
 	h.Data = final.Data
-	searched, err := h.hide(1, 2, t.job.Seed)
+	searched, err := h.hide(ctx, 1, 2, t.job.Seed)
 	t.objective.Data, t.objective.Links, t.findings.Measure = searched.Data, &searched, "auc"
 	searched.Data = nil
 	return func(ctx context.Context, settings job.Embedding, _ *tall.Matrix) (regress.Score, int, error) {

@@ -16,7 +16,7 @@ type draft struct {
 }
 
 func (m *draft) allocate(s *Space, rows, columns int) {
-	m.csr = CSR{Width: columns, Offsets: large[int64](rows + 1)}
+	m.csr = CSR{Width: columns, Offsets: Large[int64](rows + 1)}
 	if s.rows != nil {
 		m.disk = &diskMatrix{file: s.rows, columnsAt: s.rows.reserve(4 * m.entries), weightsAt: -1}
 		if m.weighted {
@@ -24,9 +24,9 @@ func (m *draft) allocate(s *Space, rows, columns int) {
 		}
 		return
 	}
-	m.csr.Columns = large[int32](int(m.entries))
+	m.csr.Columns = Large[int32](int(m.entries))
 	if m.weighted {
-		m.csr.Weights = large[float64](int(m.entries))
+		m.csr.Weights = Large[float64](int(m.entries))
 	}
 }
 
@@ -114,7 +114,7 @@ func Grow(m Matrix, rows, columns int) {
 	}
 	csr.Width = columns
 	if old := csr.Offsets; len(old) <= rows {
-		csr.Offsets = large[int64](rows + 1)
+		csr.Offsets = Large[int64](rows + 1)
 		for i := copy(csr.Offsets, old); i <= rows; i++ {
 			csr.Offsets[i] = old[len(old)-1]
 		}

@@ -183,7 +183,7 @@ func (ids *IDs) reindex() {
 		}
 	}
 	slots := max(2*(len(keys)-covered), len(keys)/4, 32)
-	ids.index = index{direct: large[int32](size), slots: large[uint64](1 << bits.Len(uint(slots)))}
+	ids.index = index{direct: Large[int32](size), slots: Large[uint64](1 << bits.Len(uint(slots)))}
 	for i, k := range keys {
 		ids.insert(k, int32(i))
 	}

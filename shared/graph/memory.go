@@ -4,9 +4,9 @@ import "github.com/graphfuse/graphfuse/shared/raw"
 
 const hugePage = 2 << 20
 
-// large is make for a slice that may be big. Huge pages make it several times
+// Large is make for a slice that may be big. Huge pages make it several times
 // cheaper to fill, and to read at random.
-func large[T raw.Number](n int) []T {
+func Large[T raw.Number](n int) []T {
 	s := make([]T, n)
 	if n*raw.Size[T]() >= 2*hugePage {
 		adviseHuge(raw.Bytes(s))
@@ -19,6 +19,6 @@ func roomFor[T raw.Number](s []T, n int) []T {
 	if len(s)+n <= cap(s) {
 		return s
 	}
-	grown := large[T](max(2*cap(s), len(s)+n, 16))
+	grown := Large[T](max(2*cap(s), len(s)+n, 16))
 	return grown[:copy(grown, s)]
 }

@@ -72,7 +72,7 @@ func (s *Space) take() page {
 		return page{at: s.spool.reserve(8 * pageWords)}
 	}
 	if len(s.slab) == 0 {
-		s.slab = large[uint64](min(max(s.allocated, pageWords), slabWords))
+		s.slab = Large[uint64](min(max(s.allocated, pageWords), slabWords))
 		s.allocated += len(s.slab)
 	}
 	p := page{words: s.slab[:pageWords:pageWords]}

@@ -12,7 +12,7 @@ import (
 type rows struct{ *graph.CSR }
 
 func newRows(columns, entries int) rows {
-	return rows{&graph.CSR{Width: columns, Offsets: []int64{0}, Columns: make([]int32, 0, entries)}}
+	return rows{&graph.CSR{Width: columns, Offsets: []int64{0}, Columns: graph.Large[int32](entries)[:0]}}
 }
 
 // add skips a zero, and stores weights only from the first that is not 1.

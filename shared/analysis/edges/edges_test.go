@@ -62,6 +62,15 @@ func TestOperationsMatchDenseOnes(t *testing.T) {
 		})
 		coin := func(u, v int) float64 { return float64((u + v + u*int(shape)) % 2) }
 		expect(t, "Reweigh", a.Reweigh(func(u, v int, w float64) float64 { return w * coin(u, v) }), func(u, v int) float64 { return da.At(u, v) * coin(u, v) })
+		rest, dropped, err := a.Without(t.Context(), func(u, v int) bool { return coin(u, v) == 0 })
+		if err != nil || rest.Count()+len(dropped) != a.Count() {
+			t.Errorf("of %d edges, %d are left and %d dropped (%v)", a.Count(), rest.Count(), len(dropped), err)
+		}
+		expect(t, "Without", rest, func(u, v int) float64 { return da.At(u, v) * coin(u, v) })
+		if rewired := a.Rewire(random); rewired.Count() > a.Count() || rewired.Count() < a.Count()/2 || mat.Equal(dense(rewired.Out), da) ||
+			!mat.Equal(dense(rewired.Transpose()), dense(rewired.Out).T()) {
+			t.Errorf("rewiring %d edges gave\n%v", a.Count(), mat.Formatted(dense(rewired.Out)))
+		}
 		first, second := edges.Exchange(a, b, func(u, v int) bool { return coin(u, v) == 1 })
 		expect(t, "Exchange", first, func(u, v int) float64 { return da.At(u, v) + coin(u, v)*(db.At(u, v)-da.At(u, v)) })
 		expect(t, "Exchange", second, func(u, v int) float64 { return db.At(u, v) + coin(u, v)*(da.At(u, v)-db.At(u, v)) })

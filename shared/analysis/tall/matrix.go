@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/graphfuse/graphfuse/shared/graph"
 	"github.com/graphfuse/graphfuse/shared/kernel"
 	"github.com/graphfuse/graphfuse/shared/parallel"
 	"github.com/graphfuse/graphfuse/shared/result"
@@ -26,7 +27,7 @@ type Matrix struct {
 func New(n, d int) *Matrix {
 	m := &Matrix{N: n, D: d, panels: make([][]float32, kernel.Panels(d))}
 	for p := range m.panels {
-		m.panels[p] = make([]float32, n*width)
+		m.panels[p] = graph.Large[float32](n * width)
 	}
 	return m
 }
