@@ -125,19 +125,24 @@ func portable(settings job.Embedding) bool {
 	return settings.CombineFunc == nil && settings.Reference == "" && settings.VectorsFile() == ""
 }
 
-// isZero reports whether a vertex has no position. The solver leaves such a
-// vertex at rounding's distance from the origin, in no meaningful direction.
-func isZero(length, typical float64) bool { return length <= 1e-6*typical }
+func typicalLength(x *tall.Matrix) float64 { return math.Sqrt(x.Energy() / float64(x.N)) }
 
-// directions returns the rows scaled to length 1, and their lengths. A vertex with no position keeps zeros.
+// direction scales a position to length 1, and returns the length that it had.
+// The solver leaves a vertex with no position at rounding's distance from the
+// origin, in no meaningful direction, so that gets zeros.
+func direction(position []float64, typical float64) float64 {
+	if length := tall.Unit(position); length > 1e-6*typical {
+		return length
+	}
+	clear(position)
+	return 0
+}
+
+// directions returns each row's direction and length.
 func directions(x *tall.Matrix) (unit *tall.Matrix, lengths []float64) {
-	typical := math.Sqrt(x.Energy() / float64(x.N))
-	lengths = make([]float64, x.N)
+	typical, lengths := typicalLength(x), make([]float64, x.N)
 	return x.Map(x.D, func(v int, from, to []float64) {
 		copy(to, from)
-		if lengths[v] = tall.Unit(to); isZero(lengths[v], typical) {
-			lengths[v] = 0
-			clear(to)
-		}
+		lengths[v] = direction(to, typical)
 	}), lengths
 }

@@ -85,14 +85,11 @@ func newPairs(ctx context.Context, network edges.Network, x *tall.Matrix, degree
 	n, m := network.Out.Dims()
 	entries := float64(max(1, len(network.Out.Columns)))
 	p := &pairs{Network: network, density: entries / float64(n) / float64(m), kept: 1}
-	factor := func(v int) float64 {
-		if degreeScaled {
-			return 1 / math.Sqrt(degree(network.Out, int32(v))+entries/float64(n))
-		}
-		return 1
+	factors := slices.Repeat([]float32{1}, n)
+	for v := 0; degreeScaled && v < n; v++ {
+		factors[v] = float32(1 / math.Sqrt(degree(network.Out, int32(v))+entries/float64(n)))
 	}
-	scaled := x.Map(x.D, func(v int, from, to []float64) { floats.ScaleTo(to, factor(v), from) })
-	sums, err := tall.NeighbourSums(ctx, network.Transpose(), scaled)
+	sums, err := tall.NeighbourSums(ctx, network.Transpose(), x, factors)
 	if err != nil {
 		return nil, err
 	}
@@ -101,26 +98,21 @@ func newPairs(ctx context.Context, network edges.Network, x *tall.Matrix, degree
 	if !network.OneMode() {
 		p.targets.vectors = graph.Large[float32]((m + 1) * endParts * x.D)
 	}
-	unit, _ := directions(x)
-	inverse := pseudoInverse(x)
+	typical, inverse := typicalLength(x), pseudoInverse(x)
 	return p, parallel.Ranges(ctx, max(n, m), tall.Chunk, func(_, lo, hi int) error {
 		own, around := make([]float64, x.D), make([]float64, x.D)
-		for v := lo; v < min(hi, n); v++ {
-			p.sources.set(v, leftPart, floats.ScaleTo(own, 1/factor(v), x.Row(v, own)))
-			p.sources.set(v, directionPart, unit.Row(v, own))
-		}
-		// A target's direction is halfway between its own, if it has one, and its neighbours'.
-		for v := lo; v < min(hi, m); v++ {
-			clear(own)
-			if sums.Row(v, around); network.OneMode() {
-				floats.AddScaled(around, degree(network.Out, int32(v))/float64(n-1), scaled.Row(v, own))
-				sums.SetRow(v, around)
-				unit.Row(v, own)
+		for v := lo; v < hi; v++ {
+			if v < n {
+				p.sources.set(v, leftPart, floats.ScaleTo(around, 1/float64(factors[v]), x.Row(v, own)))
 			}
-			tall.Unit(around)
-			floats.Add(around, own)
-			tall.Unit(around)
-			p.targets.set(v, directionPart, around)
+			if v < m {
+				sums.Row(v, around)
+			}
+			if network.OneMode() {
+				floats.AddScaled(around, degree(network.Out, int32(v))/float64(n-1)*float64(factors[v]), own)
+				sums.SetRow(v, around)
+			}
+			p.setDirections(v, own, around, typical)
 		}
 		right := sums.Slice(min(lo, m), min(hi, m)).Times(inverse)
 		for i := range right.N {
@@ -128,6 +120,23 @@ func newPairs(ctx context.Context, network edges.Network, x *tall.Matrix, degree
 		}
 		return nil
 	})
+}
+
+// setDirections points a vertex halfway between its own position and the sum
+// of its neighbours'. Of two modes, the first has only the one, and the second the other.
+func (p *pairs) setDirections(v int, own, around []float64, typical float64) {
+	n, m := p.Out.Dims()
+	direction(own, typical)
+	tall.Unit(around)
+	if p.OneMode() {
+		floats.Add(around, own)
+		tall.Unit(around)
+	} else if v < n {
+		p.sources.set(v, directionPart, own)
+	}
+	if v < m {
+		p.targets.set(v, directionPart, around)
+	}
 }
 
 // pseudoInverse returns (XᵀX)⁺.

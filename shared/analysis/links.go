@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"runtime"
 
 	"github.com/graphfuse/graphfuse/shared/analysis/edges"
 	"github.com/graphfuse/graphfuse/shared/batch"
@@ -15,6 +16,9 @@ import (
 	"github.com/graphfuse/graphfuse/shared/progress"
 	"github.com/graphfuse/graphfuse/shared/result"
 )
+
+// manyVertices is where a link model's vectors become a large part of the memory.
+const manyVertices = 100_000
 
 func (s *study) links(ctx context.Context) error {
 	target, network, err := s.linkTarget()
@@ -36,6 +40,9 @@ func (s *study) links(ctx context.Context) error {
 		if model.weights, err = s.learnLinks(progress.Part(ctx, 0.4, 0.8), target, network, e); err != nil {
 			return err
 		}
+	}
+	if e.x.N > manyVertices {
+		runtime.GC() // the vectors below then take the memory of those just used for learning
 	}
 	if model.pairs, err = newPairs(ctx, network, e.x, degreeScaled(s.settings())); err != nil {
 		return err

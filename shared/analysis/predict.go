@@ -116,7 +116,7 @@ func (s *study) scoreCovariates(ctx context.Context, l *labels) error {
 	}
 	x := design(e.x)
 	if len(attributes.Features) == 0 { // a table's columns are amounts, not counts to be normalised
-		size := cmp.Or(math.Sqrt(e.x.Energy()/float64(x.N)), 1)
+		size := cmp.Or(typicalLength(e.x), 1)
 		x = e.x.Map(e.x.D+1, func(_ int, from, to []float64) {
 			to[0] = 1
 			floats.ScaleTo(to[1:], 1/size, from)

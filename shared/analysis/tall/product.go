@@ -58,15 +58,16 @@ func Axes(m *Matrix) (energies []float64, axes *mat.Dense) {
 	return svd.Values(nil), axes
 }
 
-// NeighbourSums returns P·m, where P has a 1 wherever a has an entry.
-func NeighbourSums(ctx context.Context, a *graph.CSR, m *Matrix) (*Matrix, error) {
+// NeighbourSums returns P·diag(factors)·m, where P has a 1 wherever a has an entry.
+func NeighbourSums(ctx context.Context, a *graph.CSR, m *Matrix, factors []float32) (*Matrix, error) {
 	rows, _ := a.Dims()
-	sums := New(rows, m.D)
+	sums, scaled := New(rows, m.D), New(m.N, width).panels[0]
 	for p, panel := range m.panels {
+		kernels.ScaleAdd(scaled, panel, factors, 1, false)
 		err := parallel.Ranges(ctx, rows, Chunk, func(_, lo, hi int) error {
 			part, err := a.Rows(lo, hi)
 			kernels.Product(&kernel.Product[float32]{
-				Offsets: part.Offsets, Columns: part.Columns, Src: panel, Dst: sums.panels[p][lo*width : hi*width], Alpha: 1,
+				Offsets: part.Offsets, Columns: part.Columns, Src: scaled, Dst: sums.panels[p][lo*width : hi*width], Alpha: 1,
 			})
 			return err
 		})

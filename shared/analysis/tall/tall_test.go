@@ -61,11 +61,11 @@ func TestProductsMatchGonum(t *testing.T) {
 
 func TestNeighbourSumsIgnoreWeights(t *testing.T) {
 	a := graph.FromEntries(2, 3, []int32{0, 0}, []int32{0, 2}, []float64{5, -7})
-	sums, err := tall.NeighbourSums(t.Context(), a, gather(t, mat.NewDense(3, 1, []float64{1, 10, 100})))
+	sums, err := tall.NeighbourSums(t.Context(), a, gather(t, mat.NewDense(3, 1, []float64{1, 10, 100})), []float32{2, 1, 3})
 	if err != nil {
 		t.Fatal(err)
 	}
-	expect(t, "NeighbourSums", sums, mat.NewDense(2, 1, []float64{101, 0}))
+	expect(t, "NeighbourSums", sums, mat.NewDense(2, 1, []float64{302, 0}))
 }
 
 func TestSoftmaxSurvivesLargeValues(t *testing.T) {
