@@ -27,6 +27,7 @@ func logJob(t *testing.T, n, windows int, directed bool, model func(window int) 
 }
 
 func TestStationaryScoresAreStandard(t *testing.T) {
+	manyRuns(t)
 	for _, directed := range []bool{false, true} {
 		r := run(t, logJob(t, 100, 200, directed, func(int) func(u, v int) float64 { return blocks(3, 0, 0.2, 0.04) }))
 		if mean, sd := stat.MeanStdDev(values(t, r, "changes", "score")[1:], nil); math.Abs(mean) > 0.25 || math.Abs(sd-1) > 0.2 || r.Summary.Flagged != nil {

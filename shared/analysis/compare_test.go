@@ -17,6 +17,7 @@ func compareJob(seed int, dim job.Dim, graphs ...job.Input) job.Job {
 }
 
 func TestCompareIsCalibrated(t *testing.T) {
+	manyRuns(t)
 	for name, c := range map[string]struct {
 		dim      job.Dim
 		directed bool
@@ -33,6 +34,7 @@ func TestCompareIsCalibrated(t *testing.T) {
 }
 
 func TestCompareHasPower(t *testing.T) {
+	manyRuns(t)
 	forward := func(u, v int) float64 { return 0.1 + 0.3*float64(u%2*(1-v%2)) }
 	for name, c := range map[string]struct {
 		a, b     func(u, v int) float64
@@ -67,6 +69,7 @@ func TestCompareFindsAGraphEqualToItself(t *testing.T) {
 }
 
 func TestCompareWithPositions(t *testing.T) {
+	manyRuns(t)
 	const n = 40
 	positions := file(t, "positions.csv", "id,x1,x2", n, func(row int) string {
 		v := n - 1 - row

@@ -148,3 +148,10 @@ func calibrated(t *testing.T, ps []float64) {
 		}
 	}
 }
+
+// manyRuns marks a test of statistics, which repeats what other tests already run.
+func manyRuns(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes many runs")
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
@@ -28,6 +29,9 @@ func (s *study) predict(ctx context.Context) error {
 	e, err := s.embedding(progress.Part(ctx, 0, 0.7))
 	if err != nil {
 		return err
+	}
+	if s.saved != nil && s.saved.summary.Job.Kind == job.Tune && strings.EqualFold(string(s.saved.summary.Job.Target), l.name) {
+		s.note("%s was tuned for %s, which flatters the score and the p-value here: the score in its own summary is the fair one", s.job.Saved, l.name)
 	}
 	x := design(e.x)
 	seen := x.Pick(l.vertices)

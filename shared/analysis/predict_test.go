@@ -57,6 +57,7 @@ func TestPredictFillsMissingValues(t *testing.T) {
 }
 
 func TestPredictIsCalibrated(t *testing.T) {
+	manyRuns(t)
 	ps, j := make([]float64, 100), predictJob("", "y", 45)
 	for seed := range ps {
 		random := source(seed)

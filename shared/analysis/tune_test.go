@@ -46,6 +46,7 @@ func TestTuneWritesTheJobOfItsWinner(t *testing.T) {
 
 // The best of many trials on noise looks good in the search, and must not in the report.
 func TestTuneReportsAScoreThatTheSearchDidNotSee(t *testing.T) {
+	manyRuns(t)
 	const runs = 8
 	var searched, reported float64
 	for seed := range runs {
