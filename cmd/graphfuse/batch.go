@@ -34,11 +34,8 @@ func batchCommand() *cobra.Command {
 			return job.Errorf(job.InvalidJob, "--index is %d and --size is %d: count from 0 to one less than the size", index, size)
 		}
 		if index > 0 {
-			if err := s.worker.prepare(1); err != nil {
-				return err
-			}
 			// A scheduler replaces only a machine that failed.
-			return cmp.Or(s.playAt(command.Context(), c, s.worker.play), context.Cause(command.Context()))
+			return cmp.Or(s.playAt(command.Context(), c, s.worker), context.Cause(command.Context()))
 		}
 		j, err := readDocument(command, args[0])
 		if err != nil {

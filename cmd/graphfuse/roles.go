@@ -21,39 +21,33 @@ import (
 
 const joinHelp = "URL of the NATS server, or several with commas"
 
+// role is a coordinator or a worker, with its flags.
+type role interface {
+	prepare() error
+	play(ctx context.Context, node *wire.Node) error
+}
+
 func coordinatorCommand() *cobra.Command {
-	command := &cobra.Command{
+	return roleCommand(addCoordinating, &cobra.Command{
 		Use:     "coordinator",
 		Short:   "Take jobs from a NATS server, and run them on its workers",
 		Example: "graphfuse coordinator --nats nats://nats.internal:4222 --allow s3://networks/",
-		Args:    cobra.NoArgs,
-	}
-	s := addService(command)
-	role, c := addCoordinating(command, s), addConnection(command, joinHelp)
-	command.RunE = func(command *cobra.Command, _ []string) error {
-		if err := role.prepare(); err != nil {
-			return err
-		}
-		return s.playAt(command.Context(), c, role.play)
-	}
-	return command
+	})
 }
 
 func workerCommand() *cobra.Command {
-	command := &cobra.Command{
+	return roleCommand(addWorking, &cobra.Command{
 		Use:     "worker",
 		Short:   "Lend this machine's memory and cores to a cluster",
 		Example: "graphfuse worker --nats nats://nats.internal:4222",
-		Args:    cobra.NoArgs,
-	}
+	})
+}
+
+func roleCommand[R role](add func(*cobra.Command, *service) R, command *cobra.Command) *cobra.Command {
 	s := addService(command)
-	role, c := addWorking(command, s), addConnection(command, joinHelp)
-	command.RunE = func(command *cobra.Command, _ []string) error {
-		if err := role.prepare(1); err != nil {
-			return err
-		}
-		return s.playAt(command.Context(), c, role.play)
-	}
+	r, c := add(command, s), addConnection(command, joinHelp)
+	command.Args = cobra.NoArgs
+	command.RunE = func(command *cobra.Command, _ []string) error { return s.playAt(command.Context(), c, r) }
 	return command
 }
 
@@ -120,8 +114,10 @@ func addWorking(command *cobra.Command, s *service) *working {
 	return w
 }
 
-// prepare divides the machine among the given number of workers.
-func (w *working) prepare(workers int) error {
+func (w *working) prepare() error { return w.divide(1) }
+
+// divide shares the machine among the given number of workers.
+func (w *working) divide(workers int) error {
 	memory, err := uint64(machine.Memory()), error(nil)
 	if w.memory != "" {
 		memory, err = humanize.ParseBytes(w.memory)

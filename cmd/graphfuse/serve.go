@@ -66,7 +66,7 @@ func (s *serving) serve(ctx context.Context, access wire.Access, use func(contex
 	if s.server.Token, err = access.Secret(); err != nil {
 		return err
 	}
-	if err := cmp.Or(s.worker.prepare(s.workers), s.coordinator.prepare(), s.checkApart()); err != nil {
+	if err := cmp.Or(s.worker.divide(s.workers), s.coordinator.prepare(), s.checkApart()); err != nil {
 		return err
 	}
 	return s.run(ctx, 1+s.workers, func() error {

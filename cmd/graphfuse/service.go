@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net"
@@ -94,7 +95,7 @@ func (s *service) endpoints(ctx context.Context) http.Handler {
 func (s *service) ready() { s.starting.Add(-1) }
 
 // play joins the cluster, and plays one role until that returns.
-func (s *service) play(ctx context.Context, dial wire.Dial, role func(context.Context, *wire.Node) error) error {
+func (s *service) play(ctx context.Context, dial wire.Dial, part func(context.Context, *wire.Node) error) error {
 	node, err := wire.Join(ctx, dial, s.Settings)
 	if err != nil {
 		return err
@@ -102,14 +103,14 @@ func (s *service) play(ctx context.Context, dial wire.Dial, role func(context.Co
 	defer node.Close()
 	s.nodes.Store(node, true)
 	defer node.Control.FlushTimeout(node.Beat()) //nolint:errcheck // what is not sent expires
-	return role(ctx, node)
+	return part(ctx, node)
 }
 
 // playAt is all of a command that plays one role on a server elsewhere.
-func (s *service) playAt(ctx context.Context, c *connection, role func(context.Context, *wire.Node) error) error {
-	if err := c.check(); err != nil {
+func (s *service) playAt(ctx context.Context, c *connection, r role) error {
+	if err := cmp.Or(c.check(), r.prepare()); err != nil {
 		return err
 	}
 	s.Replicas = c.replicas
-	return s.run(ctx, 1, func() error { return s.play(ctx, c.Dial, role) })
+	return s.run(ctx, 1, func() error { return s.play(ctx, c.Dial, r.play) })
 }

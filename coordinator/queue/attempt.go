@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 	"go.uber.org/zap"
@@ -42,11 +41,6 @@ type attempt struct {
 	editing  sync.Mutex // so that the attempt's edits do not race each other
 	position atomic.Pointer[position]
 	advanced chan struct{} // signals a new phase
-}
-
-type position struct {
-	phase    progress.Phase
-	fraction float64
 }
 
 // take is the edit that starts the attempt.
@@ -139,7 +133,7 @@ func (a *attempt) compute(ctx context.Context, taken *record, borrower *lease.Bo
 	if err != nil {
 		return nil, err
 	}
-	fleet := remote.New(borrower)
+	fleet := remote.New(announcer{borrower, a})
 	fleet.Workers, fleet.Threads, fleet.Whole = j.Workers, j.Threads, taken.Whole
 	defer fleet.Close()
 	defer func() { a.metrics.count(fleet.Traffic()) }()
@@ -181,28 +175,3 @@ func (a *attempt) verdict(ctx context.Context, summary *result.Summary, cause er
 	return func(r *record) { r.finish(Failed, cause) }
 }
 
-func (a *attempt) listen(phase progress.Phase, fraction float64) {
-	if before := a.position.Swap(&position{phase, max(0, min(1, fraction))}); before == nil || before.phase != phase {
-		select {
-		case a.advanced <- struct{}{}:
-		default:
-		}
-	}
-}
-
-// beat keeps the job, and stores its progress, until ctx ends. It stops the work once the job is another's.
-func (a *attempt) beat(ctx context.Context, stop context.CancelCauseFunc) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-a.advanced:
-		case <-time.After(a.Beat()):
-		}
-		if _, err := a.editOnce(ctx, func(*record) {}); errors.Is(err, errSuperseded) || job.CodeOf(err) == job.NotFound {
-			a.log.Info("attempt stopped", zap.Error(err))
-			stop(errSuperseded)
-			return
-		}
-	}
-}

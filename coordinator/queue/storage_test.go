@@ -15,6 +15,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/graphfuse/graphfuse/shared/job"
+	"github.com/graphfuse/graphfuse/shared/progress"
 	"github.com/graphfuse/graphfuse/shared/result"
 	"github.com/graphfuse/graphfuse/shared/store"
 	"github.com/graphfuse/graphfuse/shared/wire/wiretest"
@@ -61,9 +62,9 @@ func TestAnInterruptCancelsTheJob(t *testing.T) {
 		_, err := c.client.Run(ctx, c.local(embed("job")))
 		done <- err
 	}()
-	wiretest.Await(t, "the job to start", func() bool {
+	wiretest.Await(t, "the job to wait at the end of its reading", func() bool {
 		status, _ := c.client.Status(c.ctx, "job")
-		return status.State == Running
+		return status.Phase == progress.Read && status.Progress == 1
 	})
 	if interrupt(); <-done == nil {
 		t.Error("an interrupted run succeeded")
