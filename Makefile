@@ -3,7 +3,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 PLATFORMS ?= linux_amd64 linux_arm64 darwin_amd64 darwin_arm64 windows_amd64
 BUILD = CGO_ENABLED=0 $(GO) build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
 
-.PHONY: build demo test generate dist clean
+.PHONY: build demo test bench generate dist clean
 
 ## build: bin/graphfuse
 build:
@@ -19,6 +19,12 @@ demo: build
 ## test: every test; those of the report's page run where Chromium is installed
 test:
 	$(GO) test ./...
+
+## bench: time graphfuse beside its peers; docs/performance.md has the suites and the Python set-up
+SUITES ?= peers
+PYTHON ?= python3
+bench: build
+	$(GO) run ./cmd/bench -python '$(PYTHON)' -graph '$(GRAPH)' $(SUITES)
 
 ## generate: the kernels' assembly
 generate:
