@@ -57,7 +57,7 @@ func longKeyOf(name []byte) (value key) {
 
 func hashOf(name []byte) key {
 	if !ascii(name) {
-		name = norm.NFC.Bytes(name)
+		name = canonical(name)
 	}
 	return key(maphash.Bytes(textSeed, name)) | textBits
 }
@@ -130,7 +130,15 @@ func (ids *IDs) find(k key, name []byte) int32 {
 }
 
 func sameName(a, b []byte) bool {
-	return bytes.Equal(a, b) || bytes.Equal(norm.NFC.Bytes(a), norm.NFC.Bytes(b))
+	return bytes.Equal(a, b) || bytes.Equal(canonical(a), canonical(b))
+}
+
+// canonical gives one spelling to names that look the same: composed accents, and plain spaces for no-break ones.
+func canonical(name []byte) []byte {
+	if noBreak := []byte("\u00a0"); bytes.Contains(name, noBreak) {
+		name = bytes.ReplaceAll(name, noBreak, []byte(" "))
+	}
+	return norm.NFC.Bytes(name)
 }
 
 // groupSize is how many look-ups wait for memory together.

@@ -67,6 +67,7 @@ func TestRulesForEdges(t *testing.T) {
 		{name: "target of labels", g: "a,b\n", settings: "'kind':'predict','target':'team'", want: "a,b; g: a-b"},
 		{name: "hashtags", g: "#go,#rust\n#c,#go\n", want: "#go,#rust,#c; g: #go-#rust #go-#c"},
 		{name: "formulas", g: "'=1+1,'t Hart\n''=x,@ann\n", want: "=1+1,'t Hart,'=x,@ann; g: =1+1-'t Hart '=x-@ann"},
+		{name: "no-break space", g: "New York,b\nc,New\u00a0York\n", want: "New York,b,c; g: New York-b New York-c"},
 		{name: "accents", g: "Jos\u00e9,b\nc,Jose\u0301\n", want: "Jos\u00e9,b,c; g: Jos\u00e9-b Jos\u00e9-c"},
 		{name: "usual words", g: "Person,Friend\nann,bob\n", want: "ann,bob; g: ann-bob"},
 		{name: "one usual word", g: "person,contact\nann,bob\n", want: "ann,bob; g: ann-bob"},

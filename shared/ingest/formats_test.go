@@ -194,18 +194,41 @@ func TestParquetPagesAreAudited(t *testing.T) {
 	}
 	// One optional value, under a run that claims two billion: first as it is, then as LZ4, which it is not.
 	for codec, words := range map[format.CompressionCodec]string{format.Uncompressed: "more values", format.Lz4Raw: "damaged"} {
-		expect(t, files{"g": onePage(t, codec, "\x06\x00\x00\x00\xfe\xff\xff\xff\x0f\x01\x07\x00\x00\x00")}, "", "!"+words)
+		expect(t, files{"g": onePage(t, codec, format.Plain, "\x06\x00\x00\x00\xfe\xff\xff\xff\x0f\x01\x07\x00\x00\x00")}, "", "!"+words)
 	}
 }
 
-func onePage(t *testing.T, codec format.CompressionCodec, page string) string {
+func TestParquetSharedPrefixes(t *testing.T) {
+	type edge struct {
+		From string `parquet:"from,delta"`
+		To   string `parquet:"to,delta"`
+	}
+	var edges []edge
+	for i := range 300 {
+		edges = append(edges, edge{[]string{"port", "portal"}[i%2], "porch"})
+	}
+	var out bytes.Buffer
+	check(t, parquet.Write(&out, edges))
+	expect(t, files{"g": out.String()}, "", "port,porch,portal; g: port-porch porch-portal")
+
+	// After the levels, one prefix and one suffix each have a header: a block of 128 in 4 parts, the count, and the first length.
+	const levels, block, billion = "\x02\x00\x00\x00\x02\x01", "\x80\x01\x04", "\x80\x80\x80\x80\x04"
+	for page, words := range map[string]string{
+		block + "\x01\x00" + block + billion + "\x00": "more values",
+		block + "\x01" + billion + block + "\x01\x00": "times",
+	} {
+		expect(t, files{"g": onePage(t, format.Uncompressed, format.DeltaByteArray, levels+page)}, "", "!"+words)
+	}
+}
+
+func onePage(t *testing.T, codec format.CompressionCodec, encoding format.Encoding, page string) string {
 	encode := func(v any) string {
 		data, err := thrift.Marshal(&thrift.CompactProtocol{}, v)
 		check(t, err)
 		return string(data)
 	}
 	header := format.PageHeader{UncompressedPageSize: int32(len(page)), CompressedPageSize: int32(len(page))}
-	header.DataPageHeader = thrift.New(format.DataPageHeader{NumValues: 1, DefinitionLevelEncoding: format.RLE})
+	header.DataPageHeader = thrift.New(format.DataPageHeader{NumValues: 1, Encoding: encoding, DefinitionLevelEncoding: format.RLE})
 	chunk := encode(&header) + page
 	column := format.ColumnMetaData{Type: format.Int32, Encoding: []format.Encoding{format.Plain}, PathInSchema: []string{"x"}, Codec: codec, NumValues: 1, TotalCompressedSize: int64(len(chunk)), DataPageOffset: 4}
 	footer := encode(&format.FileMetaData{

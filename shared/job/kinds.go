@@ -69,7 +69,7 @@ var Specs = []Spec{
 	},
 	analysis(Links, "Find the unobserved links that are most likely", "friends.csv --top 100 --out likely"),
 	analysis(Cluster, "Find the groups", "friends.csv --covariates people.csv --out groups"),
-	analysis(Similar, "Find who resembles some vertices", "friends.csv --to ann bob --out alike"),
+	analysis(Similar, "Find who resembles some vertices", "friends.csv --to 17 42 --out alike"),
 	analysis(Predict, "Test whether the network predicts an attribute, and fill in its gaps", "friends.csv --labels people.csv --target party --out guesses"),
 	analysis(Rank, "Find who is central, a bridge, a source, a sink or a choke point", "friends.csv --out ranks"),
 	analysis(Compare, "Test whether two graphs come from one process", "spring.csv autumn.csv --out comparison"),

@@ -125,16 +125,26 @@ func (a *pageAudit) page(h *format.PageHeader, codec format.CompressionCodec, op
 	case encoding == format.RLE:
 		count = max(count, runs(data[4:], 1))
 	case encoding == format.DeltaBinaryPacked || encoding == format.DeltaLengthByteArray || encoding == format.DeltaByteArray:
-		header := bytes.NewReader(data)
-		for range 3 { // the size of a block, its parts, and the count of values
-			n, _ := binary.ReadUvarint(header)
-			count = max(count, n)
-		}
+		count = max(count, readDelta(data).claim())
 	}
-	if count > values+1<<16 { // writers pad their last run
+	most := values + 1<<16 // writers pad their last run
+	if count > most {
 		return errTooMany
 	}
+	if encoding == format.DeltaByteArray && len(data) > 0 {
+		return a.sharedPrefixes(data, most)
+	}
 	return nil
+}
+
+// sharedPrefixes checks a page of strings that are each a prefix of the one before, and a suffix.
+func (a *pageAudit) sharedPrefixes(data []byte, most uint64) error {
+	if suffixes := readDelta(readDelta(data).rest()); suffixes.claim() > most {
+		return errTooMany
+	}
+	shared, err := sharedBytes(data)
+	a.claimed += shared
+	return cmp.Or(err, rows.CheckExpansion(a.file, a.claimed, a.stored))
 }
 
 // runs counts the values in Parquet's mix of repeated and bit-packed runs.
