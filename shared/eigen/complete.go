@@ -32,12 +32,21 @@ func (s *solver) settled(pairs []pair) bool {
 				if p.reach > last*(1+3*s.problem.Tol) && s.excess(p, pairs) > 1 {
 					return false
 				}
-				beyond = max(beyond, min(last, p.reach))
+				if !s.rulesOutCopies(p) {
+					beyond = max(beyond, min(last, p.reach))
+				}
 				break
 			}
 		}
 	}
 	return s.searchedEnough(beyond, pairs)
+}
+
+// rulesOutCopies reports whether the leading pair at one end is so pure that no
+// copy of the suspect lies beyond it: a copy would have left 1/√n of itself in the vector.
+func (s *solver) rulesOutCopies(p pair) bool {
+	gap := s.Search.Suspect - s.problem.Kind.size(p.value)
+	return 10*math.Sqrt(float64(s.problem.Space.Rows()))*p.residual <= gap
 }
 
 // searchedEnough reports whether a hidden copy of the suspect would have shown
@@ -102,8 +111,8 @@ func (s *solver) suspect(pairs []pair, count int) float64 {
 		if kind.size(value) <= cut*(1+2*tol) || s.null(candidate, pairs) {
 			continue
 		}
-		// Values that are about as far from each other as from the rest have been told apart.
-		window := min(10*tol*math.Abs(value), (kind.size(value)-rest)/width)
+		// Values have been told apart if they differ by much more than their residuals, or by about as much as from the rest.
+		window := min(10*tol*math.Abs(value), 10*candidate.residual+s.tie()*math.Abs(value), (kind.size(value)-rest)/width)
 		near := func(other float64) int {
 			if math.Abs(other-value) <= window {
 				return 1

@@ -164,6 +164,34 @@ func TestChoiceSeesEveryCopy(t *testing.T) {
 	checkSolution(t, p, values, got)
 }
 
+// counted counts an operator's products.
+type counted struct {
+	Operator
+	products *int
+}
+
+func (c counted) Apply(dst, src panel.Panel, w panel.Write) {
+	*c.products++
+	c.Operator.Apply(dst, src, w)
+}
+
+func TestCloseValuesCostFewProducts(t *testing.T) {
+	// Like groups in a large network give such values, and the wanted ones end among them.
+	for _, step := range []float64{2e-5, 1.5e-4} {
+		values, products := append(bulk(3000, 0.3), 1), 0
+		for i := range 19 {
+			values = append(values, 0.73*(1+step*float64(i)))
+		}
+		p := withSpectrum(t, Problem{Kind: Symmetric, Count: 16, Tol: 1e-4}, values, false, 1e9)
+		p.Operator = counted{p.Operator, &products}
+		got, err := Solve(t.Context(), p)
+		if err != nil || products > 70 {
+			t.Fatalf("values %g apart took %d products (%v)", step, products, err)
+		}
+		checkSolution(t, p, values, got)
+	}
+}
+
 func TestVectorsDoNotDependOnTheStart(t *testing.T) {
 	values := append(bulk(500, 0.3), 1, 1, 1, -1, 0.8, -0.7, -0.7)
 	p := Problem{Kind: Symmetric, Count: 7, Tol: 1e-9}
