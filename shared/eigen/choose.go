@@ -40,10 +40,14 @@ func (s *solver) choose(pairs []pair) {
 	}
 	c.Scree, c.At = scree, s.Products
 	kept, span := s.problem.Choose(scree), scree[0]-scree[len(scree)-1]
-	// A cliff stands out sooner than a bend does.
-	cliff := kept < len(scree) && scree[kept-1]-hoped[kept] > 2*drift && s.problem.Choose(hoped) == kept
-	if s.exhausted() || drift <= max(0.003*span, s.problem.Tol*scree[0]/4) || (drift <= 0.1*span && cliff) {
+	if s.exhausted() || drift <= max(0.003*span, s.problem.Tol*scree[0]/4) {
 		s.Wanted, c.Stage = kept, provisional
+	} else if drift <= 0.1*span {
+		// A cliff stands out sooner than a bend does.
+		likely := s.problem.Choose(hoped)
+		if (likely == kept || drift <= 0.05*span) && likely < len(scree) && scree[likely-1]-hoped[likely] > 2*drift {
+			s.Wanted, c.Stage = likely, provisional
+		}
 	}
 }
 

@@ -38,7 +38,7 @@ func (s *solver) evenDegree() int {
 // where products are cheap, or where so many remain that restarts would lose much.
 func (s *solver) betterFilter(pairs []pair, excess float64) filter {
 	const nearlyThere = 30
-	mayChooseSoon := s.Choice.Stage == rough && s.Products < 2*s.limit()
+	mayChooseSoon := s.Choice.Stage == rough && s.Products < 3*s.limit()
 	if mayChooseSoon || s.valueOnly || excess < nearlyThere || len(pairs) < s.Wanted+width {
 		return filter{}
 	}
