@@ -174,4 +174,3 @@ func (a *attempt) verdict(ctx context.Context, summary *result.Summary, cause er
 	}
 	return func(r *record) { r.finish(Failed, cause) }
 }
-
