@@ -25,21 +25,25 @@ func (s *solver) settled(pairs []pair) bool {
 	}
 	kind := s.problem.Kind
 	last, beyond := kind.size(pairs[s.Wanted-1].value), 0.0
-	// The next pair at each end of the spectrum must be in no position to overtake.
-	for _, negative := range []bool{false, true} {
-		for _, p := range pairs[s.Wanted:] {
-			if (p.value < 0) == negative {
-				if p.reach > last*(1+3*s.problem.Tol) && s.excess(p, pairs) > 1 {
-					return false
-				}
-				if !s.rulesOutCopies(p) {
-					beyond = max(beyond, min(last, p.reach))
-				}
-				break
-			}
+	for _, p := range s.runnersUp(pairs) {
+		if p.reach > last*(1+3*s.problem.Tol) && s.excess(p, pairs) > 1 {
+			return false // it may yet overtake
+		}
+		if !s.rulesOutCopies(p) {
+			beyond = max(beyond, min(last, p.reach))
 		}
 	}
 	return s.searchedEnough(beyond, pairs)
+}
+
+// runnersUp returns the first unwanted pair at each end of the spectrum that counts.
+func (s *solver) runnersUp(pairs []pair) []pair {
+	rest := pairs[s.Wanted:]
+	other := slices.IndexFunc(rest, func(p pair) bool { return p.value*rest[0].value < 0 })
+	if s.problem.Kind != Symmetric || other < 0 {
+		return rest[:1]
+	}
+	return []pair{rest[0], rest[other]}
 }
 
 // rulesOutCopies reports whether the leading pair at one end is so pure that no
