@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"io"
 	"regexp"
@@ -172,32 +171,29 @@ func (s *stagedChunks) Open(ctx context.Context, name string) (io.ReadCloser, in
 	return s.bucket.open(ctx, s.staged(name))
 }
 
-// Commit keeps the order, and the marker, of a commit on S3.
 func (s *stagedChunks) Commit(ctx context.Context) error {
 	earlier, err := s.earlier(ctx)
 	if err != nil {
 		return err
 	}
-	ctx, s.committing = context.WithoutCancel(ctx), true
-	marker := s.bucket.create(ctx, s.folder+replacingFile, rand.Text())
-	if err := json.NewEncoder(marker).Encode(manifest{Format: 1, Files: slices.Concat(earlier, s.names)}); err != nil {
+	s.committing = true
+	return commitObjects(ctx, s, earlier, s.names)
+}
+
+func (s *stagedChunks) put(ctx context.Context, name string, data []byte) error {
+	object := s.bucket.create(ctx, s.folder+name, rand.Text())
+	if _, err := object.Write(data); err != nil {
 		return err
 	}
-	err = marker.Close()
-	for _, name := range slices.Backward(summaryLast(earlier)) {
-		if err == nil {
-			err = s.bucket.remove(ctx, s.folder+name)
-		}
-	}
-	for _, name := range summaryLast(s.names) {
-		if err == nil {
-			err = s.bucket.rename(ctx, s.staged(name), s.folder+name)
-		}
-	}
-	if err != nil {
-		return err
-	}
-	return s.bucket.remove(ctx, marker.info.Name)
+	return object.Close()
+}
+
+func (s *stagedChunks) remove(ctx context.Context, name string) error {
+	return s.bucket.remove(ctx, s.folder+name)
+}
+
+func (s *stagedChunks) reveal(ctx context.Context, name string) error {
+	return s.bucket.rename(ctx, s.staged(name), s.folder+name)
 }
 
 // Discard leaves a commit that has begun, whose chunks may be the result's by now.

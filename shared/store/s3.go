@@ -36,11 +36,16 @@ func connectS3(transport http.RoundTripper) (*minio.Client, error) {
 	if err != nil || endpoint.Host == "" {
 		return nil, job.Errorf(job.InvalidJob, "AWS_ENDPOINT_URL is not a URL: give one such as https://s3.example.com:9000")
 	}
+	if transport == nil {
+		if transport, err = minio.DefaultTransport(endpoint.Scheme != "http"); err != nil {
+			return nil, err
+		}
+	}
 	return minio.New(endpoint.Host, &minio.Options{
 		Creds:      credentials.NewChainCredentials(credentialProviders()),
 		Secure:     endpoint.Scheme != "http",
 		Region:     cmp.Or(os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION")),
-		Transport:  transport,
+		Transport:  stallGuard{transport, stallTime},
 		MaxRetries: 5,
 	})
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"io"
 	"slices"
 	"strings"
@@ -20,9 +19,7 @@ const (
 	partBytes = 32 << 20
 	// maxCopyBytes is the most that S3 copies in one request.
 	maxCopyBytes = 5 << 30
-	// commitTime bounds a commit, which an interrupt does not stop halfway.
-	commitTime  = 30 * time.Minute
-	discardTime = 10 * time.Second
+	discardTime  = 10 * time.Second
 )
 
 // stagedObjects are uploaded under a hidden prefix, and copied into place by the server.
@@ -96,43 +93,27 @@ func (s *stagedObjects) Open(ctx context.Context, name string) (io.ReadCloser, i
 	return s.hidden.child(name).open(ctx)
 }
 
-// Commit removes the earlier summary first and copies the new one last, so a
-// summary always stands beside its own files. In between, a marker lists the
-// files of both results, so that the next run can replace what a crash left.
 func (s *stagedObjects) Commit(ctx context.Context) error {
 	earlier, err := s.checkTarget(ctx)
-	if err != nil {
-		return err
+	if err == nil {
+		err = commitObjects(ctx, s, earlier, s.names)
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), commitTime)
-	defer cancel()
-	listing, err := json.Marshal(manifest{Format: 1, Files: slices.Concat(earlier, s.names)})
-	if err != nil {
-		return err
+	if err == nil {
+		s.Discard()
 	}
-	marker := s.target.child(replacingFile)
-	if err := marker.put(ctx, listing); err != nil {
-		return err
-	}
-	for _, name := range slices.Backward(summaryLast(earlier)) {
-		if err := s.target.child(name).remove(ctx); err != nil {
-			return err
-		}
-	}
-	for _, name := range summaryLast(s.names) {
-		if err := s.hidden.child(name).copyTo(ctx, s.target.child(name)); err != nil {
-			return err
-		}
-	}
-	s.Discard()
-	return marker.remove(ctx)
+	return err
 }
 
-func summaryLast(names []string) []string {
-	if i := slices.Index(names, SummaryFile); i >= 0 {
-		return slices.Concat(names[:i], names[i+1:], names[i:i+1])
-	}
-	return names
+func (s *stagedObjects) put(ctx context.Context, name string, data []byte) error {
+	return s.target.child(name).put(ctx, data)
+}
+
+func (s *stagedObjects) remove(ctx context.Context, name string) error {
+	return s.target.child(name).remove(ctx)
+}
+
+func (s *stagedObjects) reveal(ctx context.Context, name string) error {
+	return s.hidden.child(name).copyTo(ctx, s.target.child(name))
 }
 
 func (s *stagedObjects) Discard() {
