@@ -158,8 +158,7 @@ func (s *solver) residuals(operator Operator, u panel.Panel, pairs []pair, value
 func (s *solver) solution(pairs []pair, residual float64) *Solution {
 	next, vectors := s.panels[s.size()], slices.Clone(s.panels[:s.size()])
 	for len(vectors) < panel.Count(s.Wanted) {
-		vectors = append(vectors, s.problem.Space.NewPanel())
-		panel.Copy(vectors[len(vectors)-1], next, panel.Write{})
+		vectors = append(vectors, s.problem.Space.Zeros())
 	}
 	panel.Free(next)
 	found := &Solution{

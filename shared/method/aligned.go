@@ -34,9 +34,7 @@ func (r *run) rotations(each []panel.Tall, values [][]float64) []*mat.Dense {
 	dim := each[0].Columns
 	sum, rotations := r.vertices.NewTall(dim), make([]*mat.Dense, len(each))
 	defer panel.Free(sum.Panels...)
-	for i, p := range sum.Panels {
-		panel.Copy(p, each[0].Panels[i], panel.Write{})
-	}
+	panel.ScaleColumns(sum.Panels, nil)
 	for i := range rotations {
 		rotations[i] = mat.NewDense(dim, dim, nil)
 	}

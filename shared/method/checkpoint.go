@@ -1,6 +1,7 @@
 package method
 
 import (
+	"bufio"
 	"fmt"
 	"io"
 	"time"
@@ -11,7 +12,6 @@ import (
 
 	"github.com/graphfuse/graphfuse/shared/eigen"
 	"github.com/graphfuse/graphfuse/shared/panel"
-	"github.com/graphfuse/graphfuse/shared/raw"
 )
 
 // checkpointFormat is part of a checkpoint's name, so that another release's is passed over.
@@ -20,8 +20,8 @@ const checkpointFormat = 1
 // checkpointPause returns the time until the next checkpoint, given how long the last one took.
 var checkpointPause = func(took time.Duration) time.Duration { return max(20*time.Second, 10*took) }
 
-// checkpoint keeps one solve in the job's [Checkpoints], as a MessagePack stream:
-// the operator's fingerprint, the solver's state, a count, and that many panels.
+// checkpoint keeps one solve in the job's [Checkpoints]: in MessagePack the
+// operator's fingerprint, the solver's state and a count, and then that many raw panels.
 type checkpoint struct {
 	*run
 	problem eigen.Problem
@@ -55,13 +55,9 @@ func (c *checkpoint) Offer(state any, panels []panel.Panel) error {
 		return nil
 	}
 	err := c.env.Checkpoints.Save(c.ctx, c.name, func(w io.Writer) error {
-		encoder := msgpack.NewEncoder(w)
-		err := encoder.EncodeMulti(c.fingerprint(), state, len(panels))
+		err := msgpack.NewEncoder(w).EncodeMulti(c.fingerprint(), state, len(panels))
 		for i := 0; i < len(panels) && err == nil; i++ {
-			numbers := panel.Tall{Panels: panels[i : i+1], Columns: panel.Width}.Gather().RawMatrix().Data
-			if err = c.session.Err(); err == nil {
-				err = encoder.Encode(raw.Slice[float64](numbers))
-			}
+			err = panels[i].Save(w)
 		}
 		return err
 	})
@@ -78,18 +74,17 @@ func (c *checkpoint) Restore(state any, space *panel.Space) ([]panel.Panel, erro
 	defer file.Close()
 	var saved []float64
 	var count int
-	decoder, now := msgpack.NewDecoder(file), c.fingerprint()
+	reader := bufio.NewReader(file) // the decoder then reads no further than it must
+	decoder, now := msgpack.NewDecoder(reader), c.fingerprint()
 	if decoder.Decode(&saved) != nil || len(saved) != len(now) || floats.Distance(saved, now, 2) > 1e-5*floats.Norm(now, 2) || decoder.DecodeMulti(state, &count) != nil {
 		return nil, c.session.Err()
 	}
 	panels := space.NewPanels(count)
 	for _, p := range panels {
-		var numbers raw.Slice[float64]
-		if decoder.Decode(&numbers) != nil || len(numbers) != space.Rows()*panel.Width {
+		if p.Restore(reader) != nil {
 			panel.Free(panels...)
 			return nil, c.session.Err()
 		}
-		p.Store(panel.Width, func(row, column int) float64 { return numbers[row*panel.Width+column] })
 	}
 	return panels, c.session.Err()
 }

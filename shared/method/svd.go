@@ -120,7 +120,7 @@ func (r *run) problem(w wide) eigen.Problem {
 func (r *run) decompose(w wide, dim, least int) (d *decomposition, err error) {
 	d = &decomposition{energy: slices.Repeat([]float64{1}, len(w.maps))}
 	if len(w.maps) == 0 {
-		d.Solution = &eigen.Solution{Vectors: panel.Tall{Panels: w.space.LoadPanels(1, func(_, _ int) float64 { return 0 })}}
+		d.Solution = &eigen.Solution{Vectors: panel.Tall{Panels: []panel.Panel{w.space.Zeros()}}}
 		d.widen(max(1, dim, least))
 		return d, nil
 	}
@@ -159,9 +159,7 @@ func (r *run) decompose(w wide, dim, least int) (d *decomposition, err error) {
 func (d *decomposition) widen(dim int) {
 	u := &d.Vectors
 	for len(u.Panels) < panel.Count(dim) {
-		zeros := u.Panels[0].Space.NewPanel()
-		panel.Copy(zeros, u.Panels[0], panel.Write{})
-		u.Panels = append(u.Panels, zeros)
+		u.Panels = append(u.Panels, u.Panels[0].Space.Zeros())
 	}
 	u.Columns = max(u.Columns, dim)
 	d.Singular = append(d.Singular, make([]float64, u.Columns-len(d.Singular))...)

@@ -110,6 +110,13 @@ func Fold(dst Panel, m Matrix, src Panel, spread bool) {
 	dst.Space.queue(shard.Task{Fold: &shard.Fold{Dst: dst.layers[0], Matrix: m.id, Range: spread}}, dst.layers[0])
 }
 
+// Zeros returns a panel of zeros.
+func (sp *Space) Zeros() Panel {
+	p := sp.NewPanel()
+	ScaleColumns([]Panel{p}, nil)
+	return p
+}
+
 // Uniform returns a panel of numbers between 0 and 1 that depend only on the stream and each row's key.
 func (sp *Space) Uniform(stream uint64) Panel { return sp.random(stream, false) }
 

@@ -31,29 +31,22 @@ func (sp *Space) LoadColumn(values []float64) Column {
 	})}
 }
 
-// LoadPanels returns the matrix with the given columns and entries. Entry is called from several goroutines.
+// LoadPanels returns the matrix with the given columns and entries, in an unstacked space. Entry is called from several goroutines.
 func (sp *Space) LoadPanels(columns int, entry func(row, column int) float64) []Panel {
 	panels := sp.NewPanels(Count(columns))
 	for i, p := range panels {
-		p.Store(min(Width, columns-i*Width), func(row, column int) float64 { return entry(row, i*Width+column) })
-	}
-	return panels
-}
-
-// Store sets the panel's first columns, and clears the rest. Entry is called from several goroutines.
-func (p Panel) Store(columns int, entry func(row, column int) float64) {
-	for l, id := range p.layers {
-		first := l * p.Space.base.Rows()
-		p.Space.load(id, func(load *shard.Load, lo, hi int) error {
+		own := min(Width, columns-i*Width)
+		sp.load(p.layers[0], func(load *shard.Load, lo, hi int) error {
 			load.Values = make([]float64, (hi-lo)*Width)
 			for row := lo; row < hi; row++ {
-				for column := range columns {
-					load.Values[(row-lo)*Width+column] = entry(first+row, column)
+				for c := range own {
+					load.Values[(row-lo)*Width+c] = entry(row, i*Width+c)
 				}
 			}
 			return nil
 		})
 	}
+	return panels
 }
 
 func (sp *Space) loadKeys() shard.ID {
