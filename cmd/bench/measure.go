@@ -37,7 +37,7 @@ func measure(command *exec.Cmd) (m measurement) {
 	output, err := command.Output()
 	m.wall = time.Since(start).Seconds()
 	if err != nil {
-		check(fmt.Errorf("%v: %w\n%s", command.Args, err, &complaints))
+		check(fmt.Errorf("%.80q: %w\n%s", command.Args, err, &complaints))
 	}
 	check(json.Unmarshal(output[bytes.IndexByte(output, '{'):], &m))
 	m.memory = peakMemory(command.ProcessState)

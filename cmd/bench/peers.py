@@ -6,6 +6,7 @@ with its augmented diagonal, degree-scaled if asked, side by side.
 
 import argparse
 import json
+import os
 import tempfile
 import time
 from collections.abc import Callable
@@ -74,11 +75,10 @@ def spark(matrix: Matrix, dim: int) -> Callable[[], Vectors]:
     from pyspark.sql import SparkSession
     from sklearn.datasets import dump_svmlight_file
 
+    os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
     settings = {
         "spark.driver.memory": "12g",
         "spark.driver.maxResultSize": "0",
-        "spark.driver.host": "127.0.0.1",
-        "spark.driver.bindAddress": "127.0.0.1",
         "spark.ui.enabled": "false",
     }
     session = SparkSession.builder.master("local[*]").config(map=settings).getOrCreate()
@@ -89,8 +89,7 @@ def spark(matrix: Matrix, dim: int) -> Callable[[], Vectors]:
         frame = MLUtils.convertVectorColumnsFromML(frame.select("features"))
         rows = RowMatrix(frame.coalesce(session.sparkContext.defaultParallelism))
         # Cached as JVM objects, so that no product goes through Python or a decoder.
-        rows._java_matrix_wrapper.call("rows").cache()
-        rows.numRows()
+        rows._java_matrix_wrapper._java_model.rows().cache().count()
     return lambda: rows.computeSVD(dim).V.toArray()
 
 

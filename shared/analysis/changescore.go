@@ -79,6 +79,18 @@ func (l lens) shiftOf(before, now *graph.CSR, v int) shift {
 	return found
 }
 
+const warmRows = 64
+
+// warm brings the vectors that the next rows point to into cache. In so short a loop, the misses overlap.
+//
+//go:noinline
+func (l lens) warm(m *graph.CSR, first int) (sum float64) {
+	for _, j := range m.Columns[m.Start(first):m.Start(min(first+warmRows, len(m.Offsets)-1))] {
+		sum += l.vectors[j][0]
+	}
+	return sum
+}
+
 // score returns c/√s, or 0 where nothing varies.
 func (s shift) score() float64 {
 	if s.s == 0 {
@@ -91,6 +103,10 @@ func (s shift) score() float64 {
 func shifts(before, now *graph.CSR, rows, columns lens, total *shift) []float64 {
 	all, mean := make([]shift, len(rows.factors)), 0.0
 	for v, f := range rows.factors {
+		if v%warmRows == 0 {
+			columns.warm(before, v)
+			columns.warm(now, v)
+		}
 		all[v] = columns.shiftOf(before, now, v)
 		total.c += f * f * all[v].c
 		total.s += f * f * f * f * all[v].s

@@ -1,4 +1,3 @@
-// Package machine says how much memory this process may use.
 package machine
 
 import (

@@ -9,7 +9,6 @@ import (
 
 	"github.com/graphfuse/graphfuse/shared/graph"
 	"github.com/graphfuse/graphfuse/shared/job"
-	"github.com/graphfuse/graphfuse/shared/operator"
 )
 
 // block is the inputs that share a weight and a σ₁: one input, or the windows of a time series.
@@ -49,9 +48,6 @@ type part struct {
 	diagonal, left, right []float64
 	lessLeft, lessRight   []float64
 	numbers               [][]float64
-
-	loadedIn *run
-	loaded   operator.Map
 }
 
 // describe turns the dataset into blocks: graphs, then covariates, then features.

@@ -77,7 +77,7 @@ func (r *run) exactMDS(graphs []*input) ([]panel.Tall, error) {
 	r.report(d)
 	x, views := d.scaled(0.5).Gather(), make([]panel.Tall, len(graphs))
 	for i := range views {
-		views[i] = panel.Tall{Panels: r.vertices.LoadPanels(d.Vectors.Columns, func(v, c int) float64 { return x.At(i*n+v, c) }), Columns: d.Vectors.Columns}
+		views[i] = r.vertices.LoadTall(d.Vectors.Columns, func(v, c int) float64 { return x.At(i*n+v, c) })
 	}
 	return views, nil
 }

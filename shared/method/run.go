@@ -23,7 +23,9 @@ type run struct {
 	spaces   map[*graph.IDs]*panel.Space
 	matrices map[graph.Matrix]panel.Matrix
 	columns  map[*float64]panel.Column
-	norms    map[*block]float64
+	parts    map[*part]operator.Map
+
+	norms map[*block]float64 // each σ₁ that has been found
 
 	solves, expectedSolves int
 	out                    result.Embedding
@@ -43,7 +45,8 @@ func (t *task) attempt(ctx context.Context, double bool) (embedding *result.Embe
 	byVertex, _ := matrices(t.data)
 	r := &run{
 		task: t, ctx: ctx, session: session, vertices: session.NewSpace(t.data.IDs.Len(), workBefore(byVertex...), keyOf(t.data.IDs)),
-		matrices: map[graph.Matrix]panel.Matrix{}, columns: map[*float64]panel.Column{}, norms: map[*block]float64{}, expectedSolves: 1,
+		matrices: map[graph.Matrix]panel.Matrix{}, columns: map[*float64]panel.Column{}, parts: map[*part]operator.Map{},
+		norms: map[*block]float64{}, expectedSolves: 1,
 	}
 	r.spaces = map[*graph.IDs]*panel.Space{t.data.IDs: r.vertices}
 	if err := methods[t.Method](r); err != nil {
@@ -55,7 +58,9 @@ func (t *task) attempt(ctx context.Context, double bool) (embedding *result.Embe
 	out := r.out
 	out.IDs, out.Release, out.Products, out.Double = t.data.IDs, session.Close, session.Products(), double
 	_, out.Dim = out.Positions.Dims()
-	out.Precision = map[bool]string{false: "float32", true: "float64"}[double]
+	if out.Precision = "float32"; double {
+		out.Precision = "float64"
+	}
 	if out.Values == nil {
 		out.Values = []float64{}
 	}
@@ -78,57 +83,4 @@ func keyOf(ids *graph.IDs) func(row int) uint64 {
 func (r *run) keep(t panel.Tall) panel.Tall {
 	r.kept = append(r.kept, t.Panels...)
 	return t
-}
-
-// space returns the space of some ids, balanced for a matrix that has a row for each.
-func (r *run) space(ids *graph.IDs, rows ...graph.Matrix) *panel.Space {
-	if r.spaces[ids] == nil {
-		r.spaces[ids] = r.session.NewSpace(ids.Len(), workBefore(rows...), nil)
-	}
-	return r.spaces[ids]
-}
-
-func (r *run) matrix(space *panel.Space, m graph.Matrix) panel.Matrix {
-	if _, ok := r.matrices[m]; !ok {
-		r.matrices[m] = space.LoadMatrix(m)
-	}
-	return r.matrices[m]
-}
-
-func (r *run) column(space *panel.Space, values []float64) panel.Column {
-	if len(values) == 0 {
-		return panel.Column{}
-	}
-	if _, ok := r.columns[&values[0]]; !ok {
-		r.columns[&values[0]] = space.LoadColumn(values)
-	}
-	return r.columns[&values[0]]
-}
-
-// load puts a part on the blocks, without its block's factor.
-func (r *run) load(p *part) operator.Map {
-	if p.loadedIn == r {
-		return p.loaded
-	}
-	p.loadedIn = r
-	if p.numbers != nil {
-		entry := func(row, column int) float64 { return p.Standards[column].apply(p.numbers[column][row]) }
-		p.loaded = &operator.Dense{Matrix: panel.Tall{Panels: r.vertices.LoadPanels(len(p.numbers), entry), Columns: len(p.numbers)}, Space: r.space(p.columns)}
-		return p.loaded
-	}
-	columns := r.space(p.columns, p.backward)
-	p.loaded = &operator.Sparse{
-		Left:     operator.Side{Space: r.vertices, Entries: r.matrix(r.vertices, p.forward), Factors: r.column(r.vertices, p.left)},
-		Right:    operator.Side{Space: columns, Entries: r.matrix(columns, p.backward), Factors: r.column(columns, p.right)},
-		Diagonal: r.column(r.vertices, p.diagonal), Stored: graph.Entries(p.forward),
-	}
-	if p.lessLeft != nil {
-		p.loaded = &operator.LessRankOne{Map: p.loaded, Left: vector(r.vertices, p.lessLeft), Right: vector(columns, p.lessRight)}
-	}
-	return p.loaded
-}
-
-// vector returns a panel with these values in its first column.
-func vector(space *panel.Space, values []float64) panel.Panel {
-	return space.LoadPanels(1, func(row, _ int) float64 { return values[row] })[0]
 }

@@ -11,6 +11,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/graphfuse/graphfuse/coordinator"
 	"github.com/graphfuse/graphfuse/shared/graph"
 	"github.com/graphfuse/graphfuse/shared/job"
 	"github.com/graphfuse/graphfuse/shared/method"
@@ -134,4 +135,19 @@ func TestCheckpointResumesToTheSameBits(t *testing.T) {
 		p.near("after a cut checkpoint", p.views(p.embed(dataset(a, a), settings)), p.views(first), 0)
 		p.near("after other inputs' checkpoint", p.views(p.embed(dataset(other, a), settings)), p.views(fresh), 0)
 	})
+}
+
+// The folder is generated: `graphfuse sample --vertices 12`, embedded with --save-basis. It must never be remade.
+func TestBasisOfFormatOneOpens(t *testing.T) {
+	const folder = "testdata/format1/"
+	var j job.Job
+	j.Graphs, j.Covariates = []job.Input{{URI: folder + "weighted.csv"}}, []job.Input{{URI: folder + "covariates.csv"}}
+	j.Reference = folder + "result"
+	got, err := coordinator.Run(t.Context(), j)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got.Summary.Dim != 3 || *got.Summary.Drift > 1e-9 {
+		t.Fatalf("%d dimensions, and a drift of %g from the saved positions", got.Summary.Dim, *got.Summary.Drift)
+	}
 }

@@ -70,6 +70,7 @@ func (r *run) eachGraph(graphs []*input) (embeddings []panel.Tall, values [][]fl
 	r.expectedSolves = len(graphs) + 1
 	embeddings, values = make([]panel.Tall, len(graphs)), make([][]float64, len(graphs))
 	most := 0
+	// The second pass solves again those that came before the largest.
 	for _, dim := range []*int{new(int(r.Dim)), &most} {
 		for i, in := range graphs {
 			if embeddings[i].Columns > 0 && embeddings[i].Columns == most {

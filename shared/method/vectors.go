@@ -42,12 +42,12 @@ func match(ids, others *graph.IDs) []int {
 
 // load returns the vectors as a matrix, with zeros for the ids and columns that they lack.
 func (v *vectors) load(space *panel.Space, columns int) panel.Tall {
-	return panel.Tall{Columns: columns, Panels: space.LoadPanels(columns, func(row, column int) float64 {
+	return space.LoadTall(columns, func(row, column int) float64 {
 		if v.rows[row] < 0 || column >= v.D {
 			return 0
 		}
 		return v.Row(v.rows[row])[column]
-	})}
+	})
 }
 
 // extreme reports whether the vectors are too large or small for float32.
@@ -95,7 +95,11 @@ func (r *run) startingVectors() (panel.Tall, error) {
 			return panel.Tall{}, err
 		}
 		r.out.Values, r.out.Scree = d.Singular, d.Scree
-		each = append(each, d.scaled(map[bool]float64{false: 0.5, true: 1}[r.Unit]))
+		exponent := 0.5
+		if r.Unit {
+			exponent = 1 // principal components
+		}
+		each = append(each, d.scaled(exponent))
 	}
 	if r.Vectors == job.VectorsRandom || r.Vectors == job.VectorsBoth {
 		random := panel.Tall{Columns: r.randomDims()}

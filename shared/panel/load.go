@@ -31,6 +31,11 @@ func (sp *Space) LoadColumn(values []float64) Column {
 	})}
 }
 
+// LoadTall is [Space.LoadPanels], with the count of columns kept.
+func (sp *Space) LoadTall(columns int, entry func(row, column int) float64) Tall {
+	return Tall{sp.LoadPanels(columns, entry), columns}
+}
+
 // LoadPanels returns the matrix with the given columns and entries, in an unstacked space. Entry is called from several goroutines.
 func (sp *Space) LoadPanels(columns int, entry func(row, column int) float64) []Panel {
 	panels := sp.NewPanels(Count(columns))

@@ -1,4 +1,3 @@
-// Package parallel runs loops on the threads that a job may use.
 package parallel
 
 import (

@@ -1,4 +1,3 @@
-// Package progress carries news of a running job to whoever started it.
 package progress
 
 import "context"

@@ -11,7 +11,13 @@ import (
 // product emits a sparse product over one or more rows. Each entry prefetches
 // the source row of the entry at the same place in ahead.
 func (t target) product(weighted, distance bool) {
-	name := map[bool]string{false: "sum", true: "distance"}[distance] + map[bool]string{true: "Weighted"}[weighted]
+	name := "sum"
+	if distance {
+		name = "distance"
+	}
+	if weighted {
+		name += "Weighted"
+	}
 	t.begin(name, "func(dst, src, own, diagonal, factors, weights *%[1]s, offsets *int64, columns, ahead *int32, rows, keep int, alpha %[1]s)")
 	dst, src, own := argument("dst"), argument("src"), argument("own")
 	diagonal, factors, offsets := argument("diagonal"), argument("factors"), argument("offsets")

@@ -1,4 +1,3 @@
-// Package broker runs a NATS server inside this process.
 package broker
 
 import (

@@ -1,0 +1,2 @@
+// Package machine says how much memory this process may use.
+package machine

@@ -1,0 +1,2 @@
+// Package progress carries news of a running job to whoever started it.
+package progress

@@ -1,0 +1,2 @@
+// Package broker runs a NATS server inside this process.
+package broker
