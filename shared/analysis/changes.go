@@ -89,7 +89,7 @@ func (s *study) timeSeries() (all []series, names []string, err error) {
 	if len(names) < fewestWindows || len(all) == 0 {
 		return nil, nil, job.Errorf(job.BadInput, "changes needs at least %d windows, and has %d: give --time COLUMN with a shorter --window, or a file for each; to test two graphs, use compare", fewestWindows, len(names))
 	}
-	if hasAttributes(s.data) {
+	if s.data.HasAttributes() {
 		s.note("changes looks at the edges alone: covariates and features were not used")
 		s.data.Tables, s.data.Features = nil, nil
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/graphfuse/graphfuse/shared/analysis/edges"
 	"github.com/graphfuse/graphfuse/shared/analysis/tall"
 	"github.com/graphfuse/graphfuse/shared/graph"
+	"github.com/graphfuse/graphfuse/shared/method"
 )
 
 // changeDim is how many singular vectors of the mean graph a change is seen through.
@@ -21,7 +22,7 @@ type lens struct {
 
 // newLens takes the singular vectors from the leading columns of an embedding.
 func newLens(x *tall.Matrix, strengths []float64) lens {
-	l := lens{make([]float64, x.N), make([][changeDim]float64, x.N)}
+	l := lens{method.DegreeFactors(strengths, floats.Sum(strengths)/float64(x.N)), make([][changeDim]float64, x.N)}
 	x = x.Leading(changeDim)
 	gram, inverses := tall.Gram(x, x), make([]float64, x.D)
 	for j := range inverses {
@@ -29,11 +30,7 @@ func newLens(x *tall.Matrix, strengths []float64) lens {
 			inverses[j] = 1 / math.Sqrt(gram.At(j, j))
 		}
 	}
-	mean := floats.Sum(strengths) / float64(x.N)
-	for v, strength := range strengths {
-		if mean > 0 {
-			l.factors[v] = 1 / math.Sqrt(strength+mean)
-		}
+	for v := range strengths {
 		row := x.Row(v, l.vectors[v][:x.D])
 		floats.Mul(row, inverses)
 		floats.Scale(l.factors[v], row)

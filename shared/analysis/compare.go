@@ -175,7 +175,7 @@ func (s *study) newComparison(ctx context.Context) (c *comparison, names [2]stri
 	if s.job.Positions == "" && len(graphs) != 2 || s.job.Positions != "" && len(graphs) != 1 {
 		return nil, names, job.Errorf(job.InvalidJob, "compare takes two graphs, or one with --positions, but the inputs make %d; for a series, use changes", len(graphs))
 	}
-	if cmp.Or(s.job.Method, job.Joint) != job.Joint || s.job.Reference != "" || s.job.SaveBasis || s.job.BlockWeights != nil || hasAttributes(s.data) {
+	if cmp.Or(s.job.Method, job.Joint) != job.Joint || s.job.Reference != "" || s.job.SaveBasis || s.job.BlockWeights != nil || s.data.HasAttributes() {
 		return nil, names, job.Errorf(job.InvalidJob, "compare embeds each graph by itself: leave out --method, --reference, --save-basis, --block-weights and any covariates or features")
 	}
 	s.job.Scale, s.job.Direction = cmp.Or(s.job.Scale, job.ScaleNone), cmp.Or(s.job.Direction, "both")

@@ -117,7 +117,7 @@ func (s *study) settings() job.Embedding {
 	if s.saved != nil {
 		return settingsOf(s.saved.summary)
 	}
-	return s.job.WithDefaults(hasAttributes(s.data))
+	return s.job.WithDefaults(s.data.HasAttributes())
 }
 
 // portable reports whether settings need nothing that only this process has.

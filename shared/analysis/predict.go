@@ -109,7 +109,7 @@ func (s *study) sayPrediction(l *labels, score regress.Score, p float64) {
 
 // scoreCovariates scores the same kind of model on the covariates and features without the graphs.
 func (s *study) scoreCovariates(ctx context.Context, l *labels) error {
-	if !hasAttributes(s.data) || len(s.data.Graphs) == 0 {
+	if !s.data.HasAttributes() || len(s.data.Graphs) == 0 {
 		return nil
 	}
 	const dim = 64

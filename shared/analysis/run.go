@@ -120,4 +120,3 @@ func columnIDs(data *graph.Dataset, shape graph.Shape) *graph.IDs {
 }
 
 // hasAttributes reports whether there are covariates or features.
-func hasAttributes(data *graph.Dataset) bool { return len(data.Tables)+len(data.Features) > 0 }

@@ -102,7 +102,7 @@ func (s *study) aboveChance(ctx context.Context, values []float64, cliff int) (i
 		return nil
 	})
 	above := floats.Count(func(value float64) bool { return value > chance }, values)
-	if above <= 1 && hasAttributes(s.data) { // they were not rewired, so their own groups are still in question
+	if above <= 1 && s.data.HasAttributes() { // they were not rewired, so their own groups are still in question
 		return cmp.Or(cliff, mostColumns), err
 	}
 	return min(max(1, above), mostColumns), err

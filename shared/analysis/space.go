@@ -38,7 +38,7 @@ func (sp *space) starts() []solve {
 			starts = append(starts, e)
 		}
 	}
-	attributes, graphs := hasAttributes(sp.data), len(sp.data.Graphs)
+	attributes, graphs := sp.data.HasAttributes(), len(sp.data.Graphs)
 	add(attributes, job.Embedding{Method: job.Centroid, Dim: 32, Rounds: 16, Keep: 0.1, Unit: true})
 	add(attributes, job.Embedding{Method: job.Centroid, Dim: 32})
 	add(attributes, job.Embedding{Method: job.Centroid, Dim: 64, Vectors: job.VectorsBoth})
@@ -138,7 +138,7 @@ func (sp *space) fix(e job.Embedding) (job.Embedding, bool) {
 			reflect.ValueOf(&e).Elem().FieldByIndex(field.Index).Set(value)
 		}
 	}
-	return e.WithDefaults(hasAttributes(sp.data)), suits
+	return e.WithDefaults(sp.data.HasAttributes()), suits
 }
 
 // flagsOf returns the flags that give these settings, without those that the method assumes.

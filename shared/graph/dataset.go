@@ -16,6 +16,9 @@ type Dataset struct {
 	Environment *Table
 }
 
+// HasAttributes reports whether there are covariates or features.
+func (d *Dataset) HasAttributes() bool { return len(d.Tables)+len(d.Features) > 0 }
+
 // Shape says what a graph's columns are.
 type Shape int
 

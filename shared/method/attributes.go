@@ -151,7 +151,7 @@ func (t *task) featureBlock(ctx context.Context, features graph.Features) (*bloc
 	totals := slices.Clone(columns.signed)
 	if t.Scale == job.ScaleDegree {
 		p.Strengths, b.size = rows.absolute, min(1, math.Ceil(b.largest))
-		p.left, p.right = degreeFactors(rows.absolute, meanOf(rows.absolute)), degreeFactors(columns.absolute, meanOf(columns.absolute))
+		p.left, p.right = DegreeFactors(rows.absolute, meanOf(rows.absolute)), DegreeFactors(columns.absolute, meanOf(columns.absolute))
 		err = eachRow(ctx, p.backward, func(feature int, vertices []int32, weights []float64) {
 			var total float64
 			for k, v := range vertices {

@@ -130,8 +130,8 @@ func (in *input) present() []bool {
 	return present
 }
 
-// degreeFactors returns 1 / √(strength + mean strength), or zeros for an empty matrix.
-func degreeFactors(strengths []float64, mean float64) []float64 {
+// DegreeFactors returns 1 / √(strength + mean strength), or zeros for an empty matrix.
+func DegreeFactors(strengths []float64, mean float64) []float64 {
 	factors := make([]float64, len(strengths))
 	for i := 0; i < len(factors) && mean > 0; i++ {
 		factors[i] = 1 / math.Sqrt(strengths[i]+mean)

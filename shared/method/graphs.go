@@ -66,7 +66,7 @@ func meanDegrees(windows []*input, side func(*input) *sums) degrees {
 			floats.AddScaled(strengths, 1/float64(len(windows)), side(in).absolute)
 		}
 	}
-	return degrees{strengths, degreeFactors(strengths, meanOf(strengths))}
+	return degrees{strengths, DegreeFactors(strengths, meanOf(strengths))}
 }
 
 // graphParts returns B = A + diag(r / (n − 1)), and for a directed graph Bᵀ, as the direction asks.

@@ -79,7 +79,7 @@ type task struct {
 }
 
 func newTask(ctx context.Context, env Env, data *graph.Dataset, settings job.Embedding) (t *task, err error) {
-	t = &task{Embedding: settings.WithDefaults(hasAttributes(data)), env: env.withDefaults(), data: data}
+	t = &task{Embedding: settings.WithDefaults(data.HasAttributes()), env: env.withDefaults(), data: data}
 	if err := t.check(); err != nil {
 		return nil, err
 	}
@@ -89,8 +89,6 @@ func newTask(ctx context.Context, env Env, data *graph.Dataset, settings job.Emb
 	return t, t.describe(ctx)
 }
 
-func hasAttributes(data *graph.Dataset) bool { return len(data.Tables)+len(data.Features) > 0 }
-
 // check refuses settings that contradict each other or the data.
 func (t *task) check() error {
 	refuse := func(format string, args ...any) error { return job.Errorf(job.InvalidJob, format, args...) }
@@ -99,15 +97,15 @@ func (t *task) check() error {
 		return refuse("there is no method %q", t.Method)
 	case t.data.IDs.Len() == 0:
 		return job.Errorf(job.BadInput, "the inputs have no vertices")
-	case len(t.data.Graphs) == 0 && (!hasAttributes(t.data) || (t.Method != job.Joint && t.Method != job.Separate)):
+	case len(t.data.Graphs) == 0 && (!t.data.HasAttributes() || (t.Method != job.Joint && t.Method != job.Separate)):
 		return refuse("--method %s needs a graph", t.Method)
 	case t.Reference != "" && (t.Views || t.SaveBasis):
 		return refuse("--views and --save-basis need a solve, and --reference makes none: leave one out")
 	case t.Coordinates != "" && t.Scale != job.ScaleDegree:
 		return refuse("--coordinates does not apply to --scale %s, which gives the SVD embedding of the table itself", t.Scale)
-	case (t.Vectors == job.VectorsCovariates || t.Vectors == job.VectorsBoth) && !hasAttributes(t.data):
+	case (t.Vectors == job.VectorsCovariates || t.Vectors == job.VectorsBoth) && !t.data.HasAttributes():
 		return refuse("--vectors %s needs --covariates or --features", t.Vectors)
-	case t.Method == job.Centroid && t.Vectors != job.VectorsCovariates && t.Vectors != job.VectorsBoth && hasAttributes(t.data):
+	case t.Method == job.Centroid && t.Vectors != job.VectorsCovariates && t.Vectors != job.VectorsBoth && t.data.HasAttributes():
 		return refuse("--vectors %s would ignore the covariates and features: leave them out, or use --vectors both", t.Vectors)
 	case t.CombineFunc != nil && t.Combine != "":
 		return refuse("set Combine or CombineFunc, not both")

@@ -20,7 +20,7 @@ const (
 
 // Estimate returns about how many bytes an embedding needs on one machine.
 func Estimate(data *graph.Dataset, settings job.Embedding) int64 {
-	t := &task{Embedding: settings.WithDefaults(hasAttributes(data)), data: data}
+	t := &task{Embedding: settings.WithDefaults(data.HasAttributes()), data: data}
 	return t.plan(t.needsDouble()).Bytes
 }
 
@@ -121,7 +121,7 @@ func (t *task) panels() int {
 	case job.Separate, job.Aligned, job.MASE, job.MDS:
 		return solver + kept*(graphs+len(t.data.Tables)+len(t.data.Features)+1)
 	case job.Centroid:
-		if hasAttributes(t.data) {
+		if t.data.HasAttributes() {
 			return solver + panel.Count(t.randomDims())
 		}
 		return panel.Count(t.randomDims()) + 4

@@ -152,7 +152,7 @@ func (r *run) rescale(p *part, saved savedPart, columns []int) error {
 				strengths[v] = saved.Strengths[old]
 			}
 		}
-		p.left = degreeFactors(strengths, meanOf(saved.Strengths))
+		p.left = DegreeFactors(strengths, meanOf(saved.Strengths))
 	}
 	for old, standard := range saved.Standards {
 		c := slices.Index(columns, old)
