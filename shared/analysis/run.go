@@ -118,5 +118,3 @@ func columnIDs(data *graph.Dataset, shape graph.Shape) *graph.IDs {
 	}
 	return data.IDs
 }
-
-// hasAttributes reports whether there are covariates or features.
